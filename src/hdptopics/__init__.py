@@ -1,0 +1,21 @@
+"""Find the topics in a collection of texts without being told how many."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from hdptopics.estimator import HDP
+    from hdptopics.loading import load
+    from hdptopics.topic_model import TopicModel
+
+__all__ = ["HDP", "TopicModel", "load"]
+__version__ = "0.1.0"
+
+# Exports are lazy so that `hdptopics --help` loads neither Numba nor scikit-learn.
+_HOMES = {"HDP": "estimator", "TopicModel": "topic_model", "load": "loading"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'hdptopics' has no attribute {name!r}")
+    return getattr(import_module(f"hdptopics.{_HOMES[name]}"), name)

@@ -1,0 +1,54 @@
+"""What both methods share: settings, the posterior over topics, and the record of a move."""
+
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.floating[Any]]
+Ints = NDArray[np.integer[Any]]
+
+
+class Settings(NamedTuple):
+    """The estimator's parameters, as inference sees them."""
+
+    resolution: float = 1.0
+    initial_topics: int = 1
+    max_topics: int = 500
+    moves: bool = True
+    batch_size: int | None = None
+    half_life: float | None = None
+    seed: int = 0
+
+
+@dataclass(frozen=True)
+class Posterior:
+    """Everything that is known about the topics, and nothing about single documents."""
+
+    counts: Floats  #: words x topics; λ is counts + η
+    weights: Floats  #: β in float64: one entry a topic, then the remainder
+    alpha: float
+    gamma: float
+    eta: float
+    tags: Ints  #: a serial number for each topic, which follows it as columns come and go
+    next_tag: int
+    n_docs: float  #: documents seen, after forgetting
+
+    @property
+    def n_topics(self) -> int:
+        return len(self.tags)
+
+
+class Move(NamedTuple):
+    """A change in the number of topics. Topics are named by their tags.
+
+    - born: `tag` is new, and `other` is -1.
+    - split: `tag` is new, and was cut from `other`, which keeps the larger part of its past.
+    - merged: `tag` absorbed `other`, which is gone. A topic that died is merged into its nearest.
+    """
+
+    kind: Literal["born", "split", "merged"]
+    tag: int
+    other: int
+    gain: float  #: the evidence, in nats
