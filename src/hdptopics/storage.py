@@ -1,0 +1,122 @@
+"""The model file, and writing any file so that it is either whole or absent.
+
+A model file is a safetensors file, so reading one runs no code. Its header has one metadata entry,
+`hdptopics`: JSON with the format `version`, the `kind` of model and a `sha256` of the contents. The model's
+own metadata is UTF-8 JSON in the byte array `__meta__`, because safetensors limits the size of a header.
+"""
+
+import hashlib
+import json
+import os
+import secrets
+import stat
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from safetensors import SafetensorError, safe_open
+from safetensors.numpy import save_file
+
+from hdptopics.errors import InputError
+
+VERSION = 1
+_STAMP = "hdptopics"
+_META = "__meta__"
+
+
+def write(
+    path: str | os.PathLike[str], kind: str, arrays: Mapping[str, np.ndarray], meta: Mapping[str, Any]
+) -> None:
+    """Write numeric or boolean `arrays` and JSON-able `meta` to `path`, atomically."""
+    tensors = {name: np.asarray(array, order="C") for name, array in arrays.items()}
+    tensors[_META] = np.frombuffer(json.dumps(meta).encode(), np.uint8)
+    stamp = {"version": VERSION, "kind": kind, "sha256": _checksum(kind, tensors)}
+    with atomic(path) as temporary:
+        try:
+            save_file(tensors, temporary, {_STAMP: json.dumps(stamp)})
+        except SafetensorError as error:
+            raise OSError(f"Cannot write {path}: {error}") from error
+
+
+def read(path: str | os.PathLike[str]) -> tuple[str, dict[str, np.ndarray], dict[str, Any]]:
+    """The kind, arrays and metadata that `write` was given. Anything else raises InputError."""
+    if not Path(path).is_file():
+        raise InputError(f"There is no model file at {path}.")
+    try:
+        # Opening checks every claimed shape against the size of the file, before any array is allocated.
+        with safe_open(path, framework="numpy") as file:
+            stamp = _stamp(path, file.metadata() or {})
+            arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118 (not iterable)
+        if stamp["sha256"] != _checksum(stamp["kind"], arrays):
+            raise InputError(f"{path} is damaged: its checksum does not match. Restore it from a copy.")
+        meta = json.loads(arrays.pop(_META).tobytes())
+    except InputError:
+        raise
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error}") from error
+    except (SafetensorError, ValueError, TypeError, KeyError, AttributeError) as error:
+        raise InputError(
+            f"{path} is not an hdptopics model, or is cut short or damaged ({error})."
+        ) from error
+    return stamp["kind"], arrays, meta
+
+
+@contextmanager
+def atomic(path: str | os.PathLike[str]) -> Iterator[Path]:
+    """Yield a temporary path with the same suffix, and put it in place of `path` once it is on disk.
+
+    If the block fails, `path` is untouched and the temporary file is removed. A file that is replaced keeps
+    its permissions, and a symbolic link keeps pointing at it.
+    """
+    target = Path(path).resolve()
+    if target.exists() and not target.is_file():
+        raise InputError(f"Cannot write {path}: it is a folder or a device. Give the name of a file.")
+    temporary = target.with_name(f".partial-{secrets.token_hex(6)}{target.suffix}")
+    try:
+        temporary.touch(exist_ok=False)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, os.fspath(path)) from None  # the name the user knows
+    try:
+        mode = stat.S_IMODE((target if target.exists() else temporary).stat().st_mode)
+        temporary.chmod(0o600)  # the file that it replaces may be private
+        yield temporary
+        with temporary.open("rb+") as file:
+            os.fsync(file.fileno())
+        temporary.chmod(mode)
+        temporary.replace(target)
+    finally:
+        temporary.unlink(missing_ok=True)
+    _sync_folder(target.parent)
+
+
+def _sync_folder(folder: Path) -> None:
+    """Make a rename durable, where folders can be synced: not on Windows, nor on some network drives."""
+    with suppress(OSError):
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+
+
+def _stamp(path: str | os.PathLike[str], header: dict[str, str]) -> dict[str, Any]:
+    if _STAMP not in header:
+        raise InputError(f"{path} is a safetensors file, but not an hdptopics model.")
+    stamp = json.loads(header[_STAMP])
+    if stamp["version"] != VERSION:
+        raise InputError(
+            f"{path} has format version {stamp['version']!r}, and this hdptopics reads version {VERSION}. "
+            "Upgrade hdptopics to open it."
+        )
+    return stamp
+
+
+def _checksum(kind: str, arrays: Mapping[str, np.ndarray]) -> str:
+    """SHA-256 of the kind, then of each array in order of name: its name, type and shape, and its bytes."""
+    digest = hashlib.sha256(kind.encode())
+    for name, array in sorted(arrays.items()):
+        digest.update(json.dumps([name, array.dtype.name, array.shape]).encode())
+        digest.update(array.astype(array.dtype.newbyteorder("<"), copy=False).reshape(-1).view(np.uint8).data)
+    return digest.hexdigest()
