@@ -1,0 +1,1 @@
+"""Measurements of hdptopics beside its peers. From a checkout, run `python -m benchmarks.<name> --help`."""
