@@ -1,6 +1,6 @@
 """What both methods share: settings, the posterior over topics, and the record of a move."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -34,6 +34,9 @@ class Posterior:
     tags: Ints  #: a serial number for each topic, which follows it as columns come and go
     next_tag: int
     n_docs: float  #: documents seen, after forgetting
+    #: tags that a user merged, and pairs of tags that a user split; no move undoes either
+    kept_whole: Ints = field(default_factory=lambda: np.empty(0, np.int64))
+    kept_apart: Ints = field(default_factory=lambda: np.empty((0, 2), np.int64))
 
     @property
     def n_topics(self) -> int:

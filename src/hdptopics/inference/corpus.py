@@ -1,0 +1,27 @@
+"""What inference asks of a corpus, wherever its rows are kept."""
+
+from collections.abc import Callable, Iterator
+from typing import Protocol, TypeVar
+
+from scipy.sparse import csr_array
+
+from hdptopics.inference.state import Floats
+
+Shared = TypeVar("Shared")
+
+
+class Corpus(Protocol):
+    """Counts in canonical CSR form. No method's result depends on the order of the rows."""
+
+    n_docs: int  #: documents that hold a word
+    n_words: int
+    n_tokens: float
+
+    def sample(self, max_tokens: float) -> csr_array:
+        """A uniform sample of the non-empty documents, shuffled; all of them when they fit."""
+
+    def minibatches(self, size: int, seed: int) -> Iterator[csr_array]:
+        """One shuffled pass over the non-empty documents, in near-equal minibatches."""
+
+    def total(self, function: Callable[[csr_array, Shared], Floats], shared: Shared) -> Floats:
+        """The sum of `function(block, shared)` over blocks of rows that cover the corpus."""
