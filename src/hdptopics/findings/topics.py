@@ -1,0 +1,140 @@
+"""Everything that can be said about topics from the model alone."""
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from hdptopics.errors import InputError
+from hdptopics.findings.summary import Summary
+from hdptopics.findings.themes import Theme, branches, similarities
+from hdptopics.findings.words import candidates, distinct_names, frex, relevance
+
+RANKINGS = ("relevance", "frex", "probability")
+
+
+class Topics:
+    """The words, labels and themes of a model's topics as they are now, each worked out on first use.
+
+    Parameters
+    ----------
+    components : topics x words, the weight of each word in each topic (λ)
+    ids, sizes : each topic's permanent id, and its number of tokens
+    words : the word of each column
+    labels : the user's own names, by id
+    """
+
+    def __init__(
+        self,
+        components: np.ndarray,
+        ids: Sequence[int] | np.ndarray,
+        sizes: np.ndarray,
+        words: Sequence[str] | np.ndarray,
+        labels: Mapping[int, str] | None = None,
+    ) -> None:
+        self.ids = [int(topic) for topic in ids]
+        self.vocabulary = words
+        self.own_labels = dict(labels or {})
+        self._components = np.asarray(components)
+        self._shares = np.asarray(sizes, np.float64) / (np.sum(sizes) or 1)
+        self.shares = dict(zip(self.ids, self._shares.tolist(), strict=True))
+
+    def ranked(self, by: str = "relevance", n: int = 10) -> dict[int, list[str]]:
+        """Each topic's best `n` words, by "relevance", "frex" or "probability"."""
+        return {topic: self._spell(columns) for topic, columns in self.columns(by, n).items()}
+
+    def columns(self, by: str = "relevance", n: int = 10) -> dict[int, np.ndarray]:
+        """The columns of the words that `ranked` gives."""
+        if by not in RANKINGS:
+            raise InputError(f"Words can be ranked by {', '.join(RANKINGS)}; not by {by!r}.")
+        ranking = {}
+        for topic, (columns, score) in zip(self.ids, self._candidates, strict=True):
+            if by == "relevance":
+                score = relevance(score, self.word_shares[columns])
+            elif by == "frex":
+                score = frex(score, self._in_all_topics[columns])
+            ranking[topic] = columns[np.argsort(-score, kind="stable")[:n]]
+        return ranking
+
+    def probabilities(self, row: int | slice, columns: np.ndarray) -> np.ndarray:
+        """p(w|k) for some rows and columns of the components."""
+        return self._components[row, columns] / self._totals[row, None]
+
+    @cached_property
+    def word_shares(self) -> np.ndarray:
+        """p(w): each word's share of the whole corpus."""
+        return self._components.sum(axis=0) / self._totals.sum()
+
+    @cached_property
+    def words(self) -> dict[int, list[str]]:
+        """Each topic's ten most relevant words."""
+        return self.ranked()
+
+    @cached_property
+    def labels(self) -> dict[int, str]:
+        """The user's label, or else three words. On a clash, the older topic keeps the better name."""
+        unnamed = sorted(set(self.ids) - set(self.own_labels))
+        names = distinct_names((self.words[topic] for topic in unnamed), self.own_labels.values())
+        labels = dict(zip(unnamed, names, strict=True)) | self.own_labels
+        return {topic: labels[topic] for topic in self.ids}
+
+    @cached_property
+    def similarity(self) -> np.ndarray:
+        """Topics x topics: how alike their words are, from -1 to 1."""
+        return similarities(self.probabilities(slice(None), self._leading).astype(np.float32))
+
+    @cached_property
+    def themes(self) -> list[Theme]:
+        """The topics in a dozen or so named groups, largest first."""
+        groups = [rows[np.argsort(-self._shares[rows], kind="stable")] for rows in branches(self.similarity)]
+        groups.sort(key=lambda rows: -self._shares[rows].sum())
+        names = distinct_names(map(self._theme_words, groups)) if len(groups) > 1 else ["All topics"]
+        return [
+            Theme(name, [self.ids[row] for row in rows], float(self._shares[rows].sum()))
+            for name, rows in zip(names, groups, strict=True)
+        ]
+
+    def table(self, summary: Summary | None = None) -> list[dict[str, Any]]:
+        """One row a topic, largest first. A summary adds coherence and the documents that each leads."""
+        columns: dict[str, Mapping[int, Any]] = {
+            "label": self.labels,
+            "share": self.shares,
+            "words": {topic: ", ".join(words) for topic, words in self.words.items()},
+            "frex": {topic: ", ".join(words) for topic, words in self.ranked("frex").items()},
+            "theme": {topic: theme.name for theme in self.themes for topic in theme.topics},
+        }
+        if summary is not None and summary.documents:
+            columns |= {"coherence": summary.coherence(self.words), "documents": summary.led(self.ids)}
+        order = sorted(self.ids, key=lambda topic: (-self.shares[topic], topic))
+        return [{"id": topic} | {name: column[topic] for name, column in columns.items()} for topic in order]
+
+    @cached_property
+    def _totals(self) -> np.ndarray:
+        return self._components.sum(axis=1)
+
+    @cached_property
+    def _in_all_topics(self) -> np.ndarray:
+        return (1 / self._totals).astype(self._components.dtype) @ self._components
+
+    @cached_property
+    def _candidates(self) -> list[tuple[np.ndarray, np.ndarray]]:
+        """Each topic's most probable columns, and their probabilities."""
+        tops = map(candidates, self._components)
+        return [(columns, self.probabilities(row, columns)) for row, columns in enumerate(tops)]
+
+    @cached_property
+    def _leading(self) -> np.ndarray:
+        """The columns that matter to at least one topic."""
+        return np.unique(np.concatenate([columns for columns, _ in self._candidates]))
+
+    def _theme_words(self, rows: np.ndarray) -> list[str]:
+        # Averaging square roots favours the words that a theme's topics share over its largest topic's own.
+        roots = np.sqrt(self._components[np.ix_(rows, self._leading)] / self._totals[rows, None])
+        shared = np.average(roots, axis=0, weights=np.sqrt(self._shares[rows]) + 1e-9) ** 2
+        top = candidates(shared)
+        score = relevance(shared[top], self.word_shares[self._leading[top]])
+        return self._spell(self._leading[top[np.argsort(-score, kind="stable")]])
+
+    def _spell(self, columns: np.ndarray) -> list[str]:
+        return [str(self.vocabulary[column]) for column in columns]
