@@ -1,0 +1,1 @@
+"""The run folder, and the operations on it that the commands call."""
