@@ -1,0 +1,70 @@
+"""Passes over a whole corpus, until the bound has settled."""
+
+import math
+from dataclasses import replace
+from itertools import islice
+
+import numpy as np
+from scipy import sparse
+
+from hdptopics.inference.corpus import Corpus
+from hdptopics.inference.meanfield.objective import document_bound
+from hdptopics.inference.meanfield.state import State, first_posterior
+from hdptopics.inference.meanfield.step import Pace, analyse, learn
+from hdptopics.inference.state import Settings
+from hdptopics.inference.threads import Threads
+
+TAU, KAPPA = 1.0, 0.5
+DOCUMENTS, TOKENS = 500, 50_000  # a default minibatch has at least this many of each
+ROUND = 20  # minibatches, or an eighth of a pass if that is more
+PROGRESS = 0.002  # nats a word
+PATIENCE = 20  # steps without progress
+LONGEST = 400  # steps, or one pass if that is more
+
+
+def start(corpus: Corpus, settings: Settings, threads: Threads) -> State:
+    return State(first_posterior(corpus.sample(1e6), corpus.n_docs, corpus.n_tokens, settings))
+
+
+def batch_size(settings: Settings, mean_length: float) -> int:
+    return settings.batch_size or max(DOCUMENTS, math.ceil(TOKENS / mean_length))
+
+
+def _take(state: State, batch: sparse.csr_array, n_docs: int, settings: Settings, threads: Threads) -> State:
+    """One step, λ ← (1 − ρ) λ + ρ (η + D/|S| · counts), with ρ = (τ + t)^−κ, or 1 if S is the corpus."""
+    posterior, scale = state.posterior, n_docs / batch.shape[0]
+    rho = 1.0 if scale == 1 else (TAU + state.steps + 1) ** -KAPPA
+    local = analyse(posterior, batch, state.usage, threads)
+    past = np.float32(1 - rho) * posterior.counts
+    step = learn(posterior, past, local, Pace(scale, rho, rho * scale), settings, state.steps, threads)
+    return replace(
+        state,
+        posterior=step.posterior,
+        score=document_bound(posterior, local) / float(batch.sum()),
+        documents=state.documents + batch.shape[0],
+        steps=state.steps + 1,
+        position=state.position + 1,
+        usage=step.usage if scale == 1 else None,
+    )
+
+
+def advance(state: State, corpus: Corpus, settings: Settings, threads: Threads) -> State:
+    """One round: a pass, or a part of a long one."""
+    size = batch_size(settings, corpus.n_tokens / corpus.n_docs)
+    in_pass = math.ceil(corpus.n_docs / size)
+    length = max(ROUND, math.ceil(in_pass / 8))
+    order = settings.seed + (state.passes if in_pass > 1 else 0)  # `usage` needs the rows to stay in place
+    tags, scores, tokens = state.posterior.tags, [], []
+    for batch in islice(corpus.minibatches(size, order), state.position, state.position + length):
+        state = _take(state, batch, corpus.n_docs, settings, threads)
+        scores.append(state.score)
+        tokens.append(batch.sum())
+    if state.documents >= (state.passes + 1) * corpus.n_docs:
+        state = replace(state, passes=state.passes + 1, position=0)
+    state = replace(state, score=float(np.average(scores, weights=tokens)))
+    if state.score > state.best + PROGRESS:
+        state = replace(state, best=state.score, progressed=state.steps)
+    settled = state.steps >= state.progressed + PATIENCE and np.array_equal(tags, state.posterior.tags)
+    if state.passes and (settled or state.steps >= LONGEST):
+        return replace(state, done=True, usage=None)
+    return state

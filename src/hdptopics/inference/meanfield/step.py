@@ -1,0 +1,148 @@
+"""One minibatch: the local step, merges, the global step and splits."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from hdptopics.inference.meanfield import hyper, merges, splits
+from hdptopics.inference.meanfield.local import Local, local_step, no_worse_than, sizes, topic_prior
+from hdptopics.inference.state import Floats, Ints, Move, Posterior, Settings
+from hdptopics.inference.threads import Threads
+
+TRIED, KEPT = 8, 3  # splits in one minibatch
+
+
+class Pace(NamedTuple):
+    """How much a minibatch counts. The paper's step has weight = ρ · scale."""
+
+    scale: float  #: D / |S|
+    rho: float  #: the step size of β and α
+    weight: float  #: λ = η + past + weight · minibatch counts
+
+
+class Step(NamedTuple):
+    """A posterior and the last minibatch's part in it, with topics in the same order."""
+
+    posterior: Posterior
+    words: Ints
+    recent: Floats  #: what the minibatch added to the counts of `words`
+    usage: Floats  #: N_jk
+    moves: tuple[Move, ...] = ()
+
+    def past(self, topics: int | slice = slice(None)) -> Floats:
+        """The counts without the minibatch's."""
+        past = self.posterior.counts[:, topics].copy()
+        past[self.words] -= self.recent[:, topics]
+        return np.maximum(past, 0, out=past)
+
+
+def _follow(posterior: Posterior, survivor: int, absorbed: int) -> Posterior:
+    """Pass on to a merge's survivor what a user decided about the topic that it absorbed."""
+    whole, apart = (
+        np.where(tags == absorbed, survivor, tags) for tags in (posterior.kept_whole, posterior.kept_apart)
+    )
+    return replace(posterior, kept_whole=whole, kept_apart=apart)
+
+
+def merge(step: Step, chosen: list[tuple[int, int, float]]) -> Step:
+    """Add the columns of each (survivor, absorbed, gain)."""
+    if not chosen:
+        return step
+    posterior, tags = step.posterior, step.posterior.tags
+    survivors, absorbed, _ = (list(part) for part in zip(*chosen, strict=True))
+    moves = [Move("merged", int(tags[a]), int(tags[b]), gain) for a, b, gain in chosen]
+
+    def join(columns: Floats) -> Floats:
+        columns = columns.copy()
+        columns[..., survivors] += columns[..., absorbed]
+        return np.ascontiguousarray(np.delete(columns, absorbed, -1))
+
+    for move in moves:
+        posterior = _follow(posterior, move.tag, move.other)
+    posterior = replace(
+        posterior,
+        counts=join(posterior.counts),
+        weights=join(posterior.weights),
+        tags=np.delete(tags, absorbed),
+    )
+    return Step(posterior, step.words, join(step.recent), join(step.usage), (*step.moves, *moves))
+
+
+def split(step: Step, topic: int, found: splits.Split, weight: float) -> Step:
+    """Replace `topic` by the child with more of its past, and append the other."""
+    posterior, children = step.posterior, found.children
+    recent, usage = np.zeros((len(step.words), 2)), np.zeros((len(step.usage), 2))
+    recent[np.searchsorted(step.words, children.words)] = weight * children.counts
+    usage[found.documents] = children.usage
+    counts = splits.divide(step.past(topic), children)
+    heir = int(np.argmax(sizes(counts) + 1e-3 * sizes(recent)))
+    counts[step.words] += recent
+
+    def place(columns: Floats, pair: Floats) -> Floats:
+        columns = np.insert(columns, posterior.n_topics, pair[..., 1 - heir], -1)
+        columns[..., topic] = pair[..., heir]
+        return columns
+
+    move = Move("split", posterior.next_tag, int(posterior.tags[topic]), found.gain)
+    grown = replace(
+        posterior,
+        counts=place(posterior.counts, counts),
+        weights=place(posterior.weights, posterior.weights[topic] * found.fractions),
+        tags=np.append(posterior.tags, move.tag),
+        next_tag=move.tag + 1,
+    )
+    return Step(grown, step.words, place(step.recent, recent), place(step.usage, usage), (*step.moves, move))
+
+
+def _try_splits(
+    step: Step, local: Local, tags: Ints, weight: float, settings: Settings, seed: int, threads: Threads
+) -> Step:
+    """Try a few topics, drawn by size, and keep the best splits. `tags` names the columns of `local`."""
+    posterior = step.posterior
+    room = min(KEPT, settings.max_topics - posterior.n_topics)
+    closed = [*posterior.kept_whole, *(move.tag for move in step.moves)]
+    odds = sizes(step.usage) * ~np.isin(posterior.tags, closed)
+    if room <= 0 or not odds.any():
+        return step
+    count = min(TRIED, np.count_nonzero(odds))
+    topics = np.random.default_rng([settings.seed, seed]).choice(len(odds), count, False, odds / odds.sum())
+
+    def propose(topic: int) -> splits.Split | None:
+        column = tags.tolist().index(posterior.tags[topic])
+        rng = np.random.default_rng([settings.seed, seed, topic + 1])
+        return splits.propose(posterior, topic, local, column, step.past(topic), settings.resolution, rng)
+
+    proposals = zip(topics, threads.map(propose, topics), strict=True)
+    good = [(topic, found) for topic, found in proposals if found and found.gain > 0]
+    for topic, found in sorted(good, key=lambda pair: -pair[1].gain)[:room]:
+        step = split(step, topic, found, weight)
+    return step
+
+
+def analyse(posterior: Posterior, batch: sparse.csr_array, usage: Floats | None, threads: Threads) -> Local:
+    """The local step, never worse than `usage` when the same documents were analysed before."""
+    local = local_step(posterior, batch, threads)
+    return local if usage is None else no_worse_than(usage, local, topic_prior(posterior), threads)
+
+
+def learn(
+    posterior: Posterior,
+    past: Floats,
+    local: Local,
+    pace: Pace,
+    settings: Settings,
+    seed: int,
+    threads: Threads,
+) -> Step:
+    """Everything after the local step. Writes the new counts over `past`."""
+    recent = np.float32(pace.weight) * local.counts
+    past[local.words] += recent
+    step = Step(replace(posterior, counts=past), local.words, recent, local.usage)
+    if settings.moves:
+        step = merge(step, merges.choose(step.posterior, local, pace.weight, settings.resolution))
+    step = step._replace(posterior=hyper.learn(step.posterior, step.usage, pace.scale, pace.rho, threads))
+    if settings.moves:
+        step = _try_splits(step, local, posterior.tags, pace.weight, settings, seed, threads)
+    return step
