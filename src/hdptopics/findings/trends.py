@@ -59,7 +59,8 @@ def trend(dated: Tally, span: np.ndarray, period: str | None) -> Trend:
     precision = next(unit for unit in reversed(UNITS) if (known.astype(unit) == known).all())
     finest = max(UNITS.index(precision), UNITS.index(str(dated.keys.dtype)))
     possible = [name for name, option in PERIODS.items() if UNITS.index(option.unit) >= finest]
-    period = period or next(name for name in possible if _main_span(dated) <= PERIODS[name].longest_span)
+    days = np.ptp(bulk(dated.keys, dated.documents).astype(UNITS[0])).astype(int)
+    period = period or next(name for name in possible if days <= PERIODS[name].longest_span)
     if period not in possible:
         raise InputError(f"These dates can be shown by {', '.join(possible)}; not by {period!r}.")
     unit, length, offset, _ = PERIODS[period]
@@ -72,11 +73,9 @@ def trend(dated: Tally, span: np.ndarray, period: str | None) -> Trend:
     return Trend(**vars(shares), period=period, steps=steps, partial=partial.tolist())
 
 
-def _main_span(dated: Tally) -> int:
-    """Days from the first date to the last, without the outer 1% of documents, where mistyped years lie."""
-    running = np.cumsum(dated.documents) / dated.documents.sum()
-    first, last = dated.keys[np.searchsorted(running, [0.005, 0.995])].astype(UNITS[0])
-    return int((last - first).astype(int))
+def bulk(keys: np.ndarray, documents: np.ndarray) -> np.ndarray:
+    """The first and last key once the outer 1% of documents, where mistyped years lie, are set aside."""
+    return keys[np.searchsorted(np.cumsum(documents) / documents.sum(), [0.005, 0.995])]
 
 
 def _name(start: np.datetime64, period: str) -> str:

@@ -10,11 +10,12 @@ from hdptopics.findings.lineage import Event, others
 from hdptopics.findings.shares import Shares
 from hdptopics.findings.themes import plane
 from hdptopics.findings.topics import RANKINGS
-from hdptopics.findings.trends import Trend
+from hdptopics.findings.trends import Trend, bulk
 
 WORDS = 15
 NEIGHBOURS = 5
 GROUPS_OF_A_TOPIC = 12
+TINY_GROUP = 10  # documents; such a group is shown only where there is room
 TOPICS_OF_A_GROUP = 5
 PROFILED_GROUPS = 48
 CURVE_POINTS = 300
@@ -46,12 +47,24 @@ def topic_records(
 
 
 def trend_record(trend: Trend | None, topics: Topics) -> Record | None:
-    """The periods, and each topic's series. There is no trend in a single period."""
-    if trend is None or len(trend.names) < 2:
+    """The periods and each topic's series, without stray dates that would squeeze the rest together."""
+    if trend is None:
         return None
-    periods = {name: getattr(trend, name) for name in ("period", "names", "steps", "partial")}
-    series = {topic: _series(trend, slice(None), column) for topic, column in _columns(trend, topics)}
-    return periods | {"documents": trend.documents.max(axis=1).tolist(), "series": series}
+    steps, documents = np.array(trend.steps), trend.documents.max(axis=1)
+    first, last = bulk(steps, documents)
+    margin = 2 + (last - first) // 10
+    rows = slice(*np.searchsorted(steps, [first - margin, last + margin + 1]))
+    if len(steps[rows]) < 2:
+        return None
+    return {
+        "period": trend.period,
+        "names": trend.names[rows],
+        "slots": (steps[rows] - steps[rows][0]).tolist(),
+        "partial": trend.partial[rows],
+        "documents": documents[rows].tolist(),
+        "strays": int(documents.sum() - documents[rows].sum()),
+        "series": {topic: _series(trend, rows, column) for topic, column in _columns(trend, topics)},
+    }
 
 
 def group_records(groups: Shares | None, topics: Topics) -> Record | None:
@@ -61,7 +74,8 @@ def group_records(groups: Shares | None, topics: Topics) -> Record | None:
     series = {}
     for topic, column in _columns(groups, topics):
         rows = np.flatnonzero(groups.documents[:, column])
-        rows = rows[np.argsort(-groups.low[rows, column])[:GROUPS_OF_A_TOPIC]]
+        tiny = groups.documents[rows, column] < TINY_GROUP
+        rows = rows[np.lexsort((-groups.low[rows, column], tiny))[:GROUPS_OF_A_TOPIC]]
         rows = rows[np.argsort(-groups.share[rows, column])]
         series[topic] = _series(groups, rows, column) | {"names": [groups.names[row] for row in rows]}
     return {"count": len(groups.names), "series": series}

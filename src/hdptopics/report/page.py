@@ -94,8 +94,6 @@ def _template() -> Template:
         loader=PackageLoader(__package__, "templates"),
         autoescape=True,
         undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
     )
     environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
     environment.filters["percent"] = lambda share: f"{share:.1%}" if not 0 < share < 0.0005 else "<0.1%"

@@ -24,39 +24,33 @@ function yAxis(values, bottom, width, format) {
 const chart = (width, height, label, ...marks) =>
   svg("svg", { class: "chart", viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": label }, marks);
 
-// A long gap takes the room of a short one, so that one stray date cannot squeeze all the rest.
-function periodSlots({ steps }) {
-  let slot = 0;
-  return steps.map((step, i) => (slot += i ? Math.min(step - steps[i - 1], 3) : 0));
-}
-
-const slots = data.trend ? periodSlots(data.trend) : [];
+const slots = data.trend?.slots ?? [];
 const typicalCount = data.trend && sum(data.trend.documents.map((n) => n * n)) / sum(data.trend.documents);
 
 // The periods in which a topic existed. A thin one has too few documents to set the scale of a chart.
 function points(id) {
-  const series = data.trend?.series[id];
-  if (!series) return [];
+  const own = data.trend?.series[id];
+  if (!own) return [];
   return data.trend.names
     .map((name, i) => ({
       name,
       slot: slots[i],
       partial: data.trend.partial[i],
-      thin: series.documents[i] < Math.min(30, typicalCount / 10),
-      ...Object.fromEntries(Object.entries(series).map(([key, values]) => [key, values[i]])),
+      thin: own.documents[i] < Math.min(30, typicalCount / 10),
+      ...Object.fromEntries(Object.entries(own).map(([key, values]) => [key, values[i]])),
     }))
     .filter((point) => point.share !== null);
 }
 
-const solid = (all) => (all.some((point) => !point.thin) ? all.filter((point) => !point.thin) : all);
+const solid = (series) => (series.some((point) => !point.thin) ? series.filter((point) => !point.thin) : series);
 const caveats = (point) =>
   [point.partial && "part period", point.thin && "few documents", point.beforeSplit && "before a split"].filter(Boolean);
 const interval = (low, high) => `${percent(low)} to ${percent(high)}`;
 
 // Lines do not cross periods that have no documents.
-function runs(all) {
+function runs(series) {
   const found = [];
-  all.forEach((point, i) => (i && point.slot === all[i - 1].slot + 1 ? found.at(-1).push(point) : found.push([point])));
+  series.forEach((point, i) => (i && point.slot === series[i - 1].slot + 1 ? found.at(-1).push(point) : found.push([point])));
   return found;
 }
 
@@ -64,39 +58,38 @@ function periodLabels(x, y, room) {
   const width = 7 * data.trend.names[0].length + 22;
   let free = -Infinity;
   return data.trend.names.map((name, i) => {
-    if (room * slots[i] < free) return null;
+    if (room * slots[i] < free || room * (slots.at(-1) + 1 - slots[i]) < width / 2) return null;
     free = room * slots[i] + width;
     return svg("text", { x: x(slots[i]), y, "text-anchor": "middle" }, name);
   });
 }
 
 function sparkline(id) {
-  const all = solid(points(id));
-  if (all.length < 2) return "";
-  const first = slots[data.trend.documents.findIndex((n) => n >= Math.min(30, typicalCount / 10))];
-  const x = scale(first, slots.at(-1), 1, 71);
-  const y = scale(0, Math.max(...all.map((point) => point.share)), 27, 2);
-  const line = path(all.map((point) => [x(point.slot), y(point.share)]));
-  const area = `${line}V27H${x(all[0].slot)}Z`;
+  const series = solid(points(id));
+  if (series.length < 2) return "";
+  const x = scale(0, slots.at(-1), 1, 71);
+  const y = scale(0, Math.max(...series.map((point) => point.share)), 27, 2);
+  const line = path(series.map((point) => [x(point.slot), y(point.share)]));
+  const area = `${line}V27H${x(series[0].slot)}Z`;
   return svg("svg", { width: 72, height: 28, "aria-hidden": true },
     svg("path", { class: "band", d: area }), svg("path", { class: "line", d: line }));
 }
 
-function trendChart(all) {
+function trendChart(series) {
   const width = chartWidth();
   const room = (width - 60) / (slots.at(-1) + 1);
   const x = (slot) => 44 + room * (slot + 0.5);
-  const peak = Math.max(...solid(all).map((point) => point.share));
-  const values = ticks(0, Math.min(2 * peak + 0.001, Math.max(...solid(all).map((point) => point.high))));
+  const peak = Math.max(...solid(series).map((point) => point.share));
+  const values = ticks(0, Math.min(2 * peak + 0.001, Math.max(...solid(series).map((point) => point.high))));
   const [exactY, axis] = yAxis(values, 180, width, (value) => `${Number((100 * value).toPrecision(6))}%`);
   const y = (value) => Math.max(exactY(value), 2);
-  const most = Math.max(...all.map((point) => point.documents));
+  const most = Math.max(...series.map((point) => point.documents));
   const along = (run, key) => run.map((point) => [x(point.slot), y(point[key])]);
-  const lines = runs(solid(all)).map((run) => [
+  const lines = runs(solid(series)).map((run) => [
     svg("path", { class: "band", d: `${path([...along(run, "high"), ...along(run, "low").reverse()])}Z` }),
     svg("path", { class: "line", d: path(along(run, "share")) }),
   ]);
-  const marks = all.map((point) => {
+  const marks = series.map((point) => {
     const height = Math.max(1, (26 * point.documents) / most);
     const left = x(point.slot) - room / 2;
     const story = [`${point.name}: ${percent(point.share)} (${interval(point.low, point.high)})`,

@@ -48,20 +48,25 @@ function island(theme) {
   const discs = theme.topics.map((id) => topics.get(id)).map((topic) =>
     ({ topic, x: topic.place[0], y: topic.place[1], r: Math.max(4, 270 * Math.sqrt(topic.share)) }));
   const [x, y] = ["x", "y"].map((key) => sum(discs.map((disc) => disc[key])) / discs.length);
-  return { theme, discs, x, y, r: Math.max(pack(discs, 2, 1) + 5, 62) };
+  return { theme, discs, x, y, r: Math.max(pack(discs, 2, 1) + 3, 50) };
 }
 
-// As many of the label's words as fit in the circle; the id when none does.
+// As many of the label's words as fit in the circle, cut short if need be.
 function bubbleLabel({ topic, x, y, r }) {
-  const words = topic.label.split(/,? /).slice(0, r > 34 ? 3 : r > 20 ? 2 : 1);
-  const size = Math.min(14, (3.1 * r) / Math.max(...words.map((word) => word.length)));
-  const lines = size >= 7.5 ? words : r > 8 ? [topic.id] : [];
-  const height = size >= 7.5 ? size : 8;
-  return lines.map((line, i) => {
-    const text = svg("text", { x, y: y + height * (1.1 * (i - (lines.length - 1) / 2) + 0.33) }, line);
-    text.style.fontSize = `${height}px`;
-    return text;
-  });
+  if (r < 11) return null;
+  const words = topic.label.split(/,? /).slice(0, r > 30 ? 3 : r > 17 ? 2 : 1);
+  const size = Math.max(7, Math.min(13, r / 2.2, (3.2 * r) / Math.max(...words.map((word) => word.length))));
+  const room = Math.round((3.3 * r) / size);
+  return words.map((word, i) =>
+    svg("text", { x, y: y + size * (1.1 * (i - (words.length - 1) / 2) + 0.33), "font-size": size },
+      word.length > room ? `${[...word].slice(0, room - 1).join("")}…` : word));
+}
+
+// A name that follows the shore cannot run into a neighbour.
+function islandName({ theme, r }, number) {
+  const shore = svg("path", { id: `shore-${number}`, fill: "none", d: `M0 ${r}A${r} ${r} 0 0 1 0 ${-r}A${r} ${r} 0 0 1 0 ${r}` });
+  const name = svg("textPath", { href: `#shore-${number}`, startOffset: "50%" }, theme.name);
+  return [shore, svg("text", { class: "name", dy: -4 }, name)];
 }
 
 function bubble(disc, readout) {
@@ -79,13 +84,14 @@ function bubble(disc, readout) {
 function drawMap() {
   if (!byId("map")) return;
   const islands = data.themes.map(island);
-  pack(islands, 30, innerWidth > 640 ? 1.4 : 0.45);
+  pack(islands, 20, innerWidth > 640 ? 1.7 : 0.25);
   const box = bounds(islands);
   const readout = html("p", { class: "readout" }, "Point at a topic, or tab to it, to read its words.");
-  const place = ({ x, y }) => `translate(${x} ${y})`;
-  const shapes = islands.map((land, i) => svg("g", { class: `theme-${i}`, transform: place(land) },
-    svg("circle", { class: "island", r: land.r }), land.discs.map((disc) => bubble(disc, readout))));
-  const names = islands.map((land) => svg("text", { class: "name", transform: place(land), y: -land.r - 3 }, land.theme.name));
-  const viewBox = [box.x - 50, box.y - 22, box.width + 100, box.height + 26].join(" ");
-  byId("map").append(readout, svg("svg", { class: "chart map", viewBox }, shapes, islands.length > 1 && names));
+  const shapes = islands.map((land, number) =>
+    svg("g", { class: `theme-${number}`, transform: `translate(${land.x} ${land.y})` },
+      svg("circle", { class: "island", r: land.r }),
+      islands.length > 1 && islandName(land, number),
+      land.discs.map((disc) => bubble(disc, readout))));
+  const viewBox = [box.x - 20, box.y - 20, box.width + 40, box.height + 24].join(" ");
+  byId("map").append(svg("svg", { class: "chart map", viewBox }, shapes), readout);
 }

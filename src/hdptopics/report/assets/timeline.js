@@ -1,22 +1,22 @@
 // Every topic's trend at a glance: one strip of colour a topic.
 const FIRST_STRIPS = 60;
 
-function strip({ topic, all }) {
+function strip({ topic, series }) {
   const width = 100 / (slots.at(-1) + 1);
   const cell = (slot, attributes, story) =>
     svg("rect", { x: `${slot * width}%`, width: `${width}%`, y: 1, height: 18, ...attributes }, svg("title", {}, story));
-  const peak = Math.max(...solid(all).map((point) => point.share)) || 1;
-  const cells = solid(all).map((point) =>
-    cell(point.slot, { opacity: 0.03 + (0.97 * point.share) / peak }, `${point.name}: ${percent(point.share)}`));
-  const unborn = slots.filter((slot) => !all.some((point) => point.slot === slot))
+  const peak = Math.max(...solid(series).map((point) => point.share)) || 1;
+  const cells = solid(series).map((point) =>
+    cell(point.slot, { opacity: 0.04 + 0.96 * (point.share / peak) ** 1.5 }, `${point.name}: ${percent(point.share)}`));
+  const unborn = slots.filter((slot) => !series.some((point) => point.slot === slot))
     .map((slot) => cell(slot, { class: "unborn" }, "Not yet a topic"));
   return html("li", { class: `theme-${topic.theme}` }, topicLink(topic.id), svg("svg", { "aria-hidden": true }, cells, unborn));
 }
 
 function strips(chosen) {
-  const centre = (all) => sum(all.map((point) => point.slot * point.share ** 2)) / sum(all.map((point) => point.share ** 2));
-  const rows = chosen.map((topic) => ({ topic, all: points(topic.id) })).filter((row) => row.all.length);
-  rows.sort((one, other) => centre(solid(one.all)) - centre(solid(other.all)));
+  const centre = (series) => sum(series.map((point) => point.slot * point.share ** 2)) / sum(series.map((point) => point.share ** 2));
+  const rows = chosen.map((topic) => ({ topic, series: points(topic.id) })).filter((row) => row.series.length);
+  rows.sort((one, other) => centre(solid(one.series)) - centre(solid(other.series)));
   const count = slots.at(-1) + 1;
   const room = (0.5 * document.querySelector("main").clientWidth) / count;
   const labels = periodLabels((slot) => `${(100 * slot) / count}%`, 14, room).filter(Boolean);

@@ -38,25 +38,25 @@ function wordsPart(topic) {
 }
 
 function trendPart(topic) {
-  const all = points(topic.id);
-  if (!all.length) return null;
-  const hollow = [...new Set(all.flatMap(caveats))];
-  const rows = all.map((point) => [
+  const series = points(topic.id);
+  if (!series.length) return null;
+  const hollow = [...new Set(series.flatMap(caveats))];
+  const rows = series.map((point) => [
     [point.name, caveats(point).map((caveat) => ` (${caveat})`)],
     percent(point.share), interval(point.low, point.high), point.documents,
   ]);
-  return part("Over time", trendChart(all),
+  return part("Over time", trendChart(series),
     hint(`Mean share of a document, by ${data.trend.period}, with its 95% interval. Grey bars count the documents.`,
       hollow.length > 0 && ` Hollow points: ${hollow.join(", or ")}.`,
-      all.length < slots.length && " Documents scored before this topic existed are left out."),
+      series.length < slots.length && " Documents scored before this topic existed are left out."),
     html("details", {}, html("summary", {}, "The figures"), table(["Period", "Share", "95% interval", "Documents"], rows)));
 }
 
 function groupsPart(topic) {
   const series = data.groups?.series[topic.id];
   if (!series) return null;
-  const most = Math.max(...series.high) || 1;
-  const at = (share) => `${(100 * share) / most}%`;
+  const most = Math.min(Math.max(...series.high), 2 * series.share[0] + 0.01);
+  const at = (share) => `${100 * Math.min(share / most, 1)}%`;
   const rows = series.names.map((name, i) => [
     html("bdi", {}, name),
     svg("svg", { role: "img", "aria-label": `95% interval ${interval(series.low[i], series.high[i])}` },
