@@ -17,22 +17,32 @@ class Theme(NamedTuple):
 
 
 def similarities(probabilities: np.ndarray) -> np.ndarray:
-    """Cosines between the rows of sqrt(p(w|k)) less their mean, so that words common to all do not count."""
-    vectors = np.sqrt(probabilities)
-    vectors -= vectors.mean(axis=0)
-    vectors /= np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-12
+    """Cosines between the centred rows of log(1 + p(w|k) / m) m^¼, where m is a word's mean over topics.
+
+    The logarithm lets a topic's lesser words count, which are the ones that it shares with its relatives.
+    """
+    mean = probabilities.mean(axis=0)
+    vectors = np.log1p(probabilities / mean) * mean**0.25
+    vectors = _unit_rows(vectors - vectors.mean(axis=0))
     return (vectors @ vectors.T).astype(np.float64)
 
 
 def branches(similarity: np.ndarray) -> list[np.ndarray]:
-    """The rows in each theme: Ward's tree, cut into about 1.2 sqrt(topics) branches."""
-    count = len(similarity)
-    if count < FEWEST_TO_GROUP:
-        return [np.arange(count)]
+    """The rows in each theme: Ward's tree, cut into about 1.2 sqrt(topics) branches.
+
+    The tree is grown on a spectral embedding. On the raw similarities, topics that resemble nothing closely
+    would collect in one large branch of leftovers.
+    """
+    if len(similarity) < FEWEST_TO_GROUP:
+        return [np.arange(len(similarity))]
     from scipy.cluster.hierarchy import fcluster, linkage
 
-    distances = np.sqrt(np.maximum(2 - 2 * similarity[np.triu_indices(count, 1)], 0))
-    branch = fcluster(linkage(distances, "ward"), min(MOST_THEMES, round(1.2 * count**0.5)), "maxclust")
+    count = min(MOST_THEMES, round(1.2 * len(similarity) ** 0.5))
+    affinity = np.maximum(similarity, 0) + 1e-6
+    np.fill_diagonal(affinity, 0)
+    scale = affinity.sum(axis=1) ** -0.5
+    _, vectors = np.linalg.eigh(affinity * scale * scale[:, None])
+    branch = fcluster(linkage(_unit_rows(vectors[:, -count:]), "ward"), count, "maxclust")
     return [np.flatnonzero(branch == number) for number in np.unique(branch)]
 
 
@@ -43,3 +53,7 @@ def plane(similarity: np.ndarray) -> np.ndarray:
     points = (vectors * np.sqrt(np.maximum(values, 0)))[:, :-3:-1]
     points = np.pad(points, ((0, 0), (0, 2 - points.shape[1])))
     return points / (np.abs(points).max() + 1e-12)
+
+
+def _unit_rows(vectors: np.ndarray) -> np.ndarray:
+    return vectors / (np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-12)
