@@ -1,0 +1,28 @@
+"""Open a model file of either kind."""
+
+from os import PathLike
+from typing import Any
+
+from hdptopics import storage
+from hdptopics.errors import InputError
+from hdptopics.estimator import HDP
+from hdptopics.text.tokens import Tokenizer
+from hdptopics.topic_model import TopicModel
+
+
+def load(path: str | PathLike[str], *, tokenizer: Tokenizer | None = None) -> Any:
+    """The `HDP` or `TopicModel` that `save` or `checkpoint` wrote. Loading runs no code from the file.
+
+    For that reason a file cannot hold a tokenizer: if the model had one, pass it again.
+    """
+    kind, arrays, meta = storage.read(path)
+    try:
+        if kind == "HDP":
+            return HDP._restore(arrays, meta)
+        if kind == "TopicModel":
+            return TopicModel._restore(arrays, meta, tokenizer)
+    except InputError:
+        raise
+    except (KeyError, TypeError, ValueError, AttributeError) as error:
+        raise InputError(f"{path} is not a whole {kind} model ({error!r}).") from error
+    raise InputError(f"{path} holds {kind!r}, not a model.")

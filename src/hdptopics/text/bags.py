@@ -1,0 +1,66 @@
+"""Documents reduced to their terms: the words and phrases that may be counted."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_matrix
+
+MAX_COPIES = 5  # of one text, that a block gives to learning
+SHORT = 6  # terms; people who give the same answer in fewer are not copying each other
+
+
+class Bag(NamedTuple):
+    terms: list[str]  # the distinct terms of this block
+    ids: np.ndarray  # for each occurrence, in reading order, its index in `terms`
+    starts: np.ndarray  # each document's first occurrence, and then their number
+    blank: np.ndarray  # for each document: whether it was empty,
+    wordless: np.ndarray  # whether it had no word at all,
+    fingerprints: np.ndarray  # and a hash of its terms
+
+    def matrix(self, columns: np.ndarray, width: int) -> csr_matrix:
+        """Documents x columns, given each term's column, or -1 to leave it out."""
+        found = columns[self.ids]
+        kept = np.flatnonzero(found >= 0)
+        rows = (np.ones(len(kept), np.int32), found[kept], np.searchsorted(kept, self.starts))
+        matrix = csr_matrix(rows, shape=(len(self.starts) - 1, width))
+        matrix.sum_duplicates()
+        return matrix
+
+    def status(self, matrix: csr_matrix) -> np.ndarray:
+        """For each document, "ok" or why its row of `matrix` is empty."""
+        status = np.full(len(self.blank), "ok", object)
+        status[np.diff(matrix.indptr) == 0] = "only rare words"
+        status[np.diff(self.starts) == 0] = "only stop words"
+        status[self.wordless] = "no words"
+        status[self.blank] = "empty"
+        return status
+
+    def surplus(self) -> np.ndarray:
+        """For each document, whether enough copies of it came before."""
+        order = np.argsort(self.fingerprints, kind="stable")
+        ordered = self.fingerprints[order]
+        surplus = np.zeros(len(order), bool)
+        surplus[order[MAX_COPIES:]] = ordered[MAX_COPIES:] == ordered[:-MAX_COPIES]
+        return surplus & (np.diff(self.starts) >= SHORT)
+
+    def passages(self, passage_words: int | None) -> "Bag":
+        """What is learned from: no surplus copies, no empty documents, and long ones cut into equal parts."""
+        lengths = np.diff(self.starts)
+        wanted = ~self.surplus() & (lengths > 0)
+        ids = self.ids if wanted.all() else self.ids[np.repeat(wanted, lengths)]
+        lengths = lengths[wanted]
+        parts = np.maximum(1, np.round(lengths / (passage_words or np.inf))).astype(np.int64)
+        owners = np.repeat(np.arange(len(parts)), parts)
+        ranks = np.arange(len(owners)) - (np.cumsum(parts) - parts)[owners]
+        starts = (np.cumsum(lengths) - lengths)[owners] + ranks * lengths[owners] // parts[owners]
+        never = np.zeros(len(owners), bool)
+        return Bag(
+            self.terms, ids, np.append(starts, len(ids)), never, never, self.fingerprints[wanted][owners]
+        )
+
+    def by_term(self) -> csr_matrix:
+        """Terms x documents. Transposing sorts the entries, in linear time."""
+        shape = (len(self.starts) - 1, len(self.terms))
+        matrix = csr_matrix((np.ones(len(self.ids), np.int32), self.ids, self.starts), shape=shape).T.tocsr()
+        matrix.sum_duplicates()
+        return matrix

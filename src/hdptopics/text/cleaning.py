@@ -1,0 +1,87 @@
+"""One text to plain lower-case prose, in which every character outside ASCII is part of a word."""
+
+import html
+import re
+import unicodedata
+from collections.abc import Iterable
+from functools import cache
+from typing import Any
+
+from hdptopics.errors import InputError
+
+# Each pattern is bounded or cannot backtrack, so that no text takes more than linear time.
+_HIDDEN = re.compile(
+    r"<(script|style)\b[^<>]*+>(?:[^<]++|<(?!/?\1))*+</\1\s*>|<!--(?:[^<>]++|<(?!!--)|(?<!--)>)*+>"
+)
+_LINE_TAG = re.compile(r"</?(?:br|p|div|li|tr|hr|h[1-6])\b[^<>]*+>")
+_TAG = re.compile(r"<[/!?]?[a-z][\w:-]*+(?:\s[^<>=]*+=[^<>]*+|[\s/]*+|(?<=doctype)[^<>]*+)>")
+_URLS = {"://": re.compile(r"(?:https?|ftp)://[!-~]++"), "www.": re.compile(r"www\.[!-~]++")}
+_ADDRESS = re.compile(r"(?<![\w.+-])[\w.+-]*+@[\w.-]++", re.ASCII)  # e-mail addresses and @handles
+
+_IDEOGRAPHS = r"\p{Han}\p{Hiragana}\p{Katakana}ー"
+_UNSPACED = _IDEOGRAPHS + r"\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+_LONE_LETTER = r"(?<![\w-])[[\p{Latin}\p{Greek}\p{Cyrillic}]--\p{ASCII}](?![\w-])"
+
+
+@cache
+def pattern(source: str) -> Any:
+    """A pattern with Unicode properties. ASCII texts need none, and so never import `regex`."""
+    import regex
+
+    return regex.compile(source, regex.VERSION1)
+
+
+def clean(text: str, segment: bool = False) -> str:
+    """Drop markup, URLs and addresses. `segment` puts spaces between the words of scripts that have none."""
+    if "&" in text:
+        text = html.unescape(text)
+    text = fold(text)
+    if "<" in text:
+        text = _TAG.sub(" ", _LINE_TAG.sub("\n", _HIDDEN.sub(" ", text)))
+    for sign, url in _URLS.items():
+        if sign[-2] in text and sign in text:  # one character is much the quicker to look for
+            text = url.sub(".", text)
+    if "@" in text:
+        text = _ADDRESS.sub(".", text)
+    if not text.isascii():
+        text = _words_only(text, segment)
+    # An apostrophe ends a word, and every other contraction then leaves only stop words.
+    return text.replace("won't", "will not") if "'" in text else text
+
+
+def fold(text: str) -> str:
+    """One spelling for upper and lower case, and for composed and decomposed letters."""
+    if text.isascii():
+        return text.lower()
+    text = text.replace("™", " ").replace("´", "'").replace("’", "'")
+    return unicodedata.normalize("NFKC", text).replace("İ", "i").lower()
+
+
+def _words_only(text: str, segment: bool) -> str:
+    if segment:
+        text = pattern(f"[{_UNSPACED}]+").sub(lambda run: f" {' '.join(split_words(run[0]))} ", text)
+    text = pattern(r"'(?<=\p{Cyrillic}')(?=\p{Cyrillic})").sub("ʼ", text)  # a letter in Ukrainian
+    text = text.replace("\xad", "").replace("\u200b", " ").replace("\u2010", "-")
+    # Marks and zero-width joiners belong to a word only after a letter; elsewhere they dress up an emoji.
+    other = r"[^\p{ASCII}\p{L}\p{M}\u200c\u200d]|(?<![\p{L}\p{M}])[\p{M}\u200c\u200d]+"
+    return pattern(f"{other}|{_LONE_LETTER}").sub(".", text)
+
+
+def split_words(run: str) -> list[str]:
+    """Cut a run of letters into words, by ICU's dictionaries."""
+    try:
+        from icu4py.breakers import WordBreaker
+    except ImportError:
+        raise InputError(
+            "These texts have no spaces between words (Chinese, Japanese, Thai or similar). "
+            'Install the "segment" extra, hdptopics[segment], or just its library: pip install icu4py'
+        ) from None
+    return list(WordBreaker(run, "und"))
+
+
+def lacks_spaces(texts: Iterable[str]) -> bool:
+    """Whether a good part of the texts is in runs of Chinese, Japanese or Thai too long to be words."""
+    run = rf"[{_IDEOGRAPHS}]{{5,}}|[{_UNSPACED}]{{15,}}"
+    texts = list(texts)
+    unspaced = sum(sum(map(len, pattern(run).findall(text))) for text in texts if not text.isascii())
+    return unspaced > 0.05 * sum(map(len, texts))

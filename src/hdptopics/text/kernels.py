@@ -1,0 +1,162 @@
+"""The loops over bytes and tokens. A word is known by a 64-bit hash, which model files also store."""
+
+import numpy as np
+
+from hdptopics.inference.jit import kernel
+
+# What separates a token from the one before it; the strongest separator counts.
+SPACE, PUNCTUATION, LINE, DOCUMENT = range(4)
+# The other kinds of byte.
+JOINER, DIGIT, LETTER = range(4, 7)
+
+MAX_WORD_BYTES = 100
+_PRIME = np.uint64(0x9E3779B97F4A7C15)
+
+
+def _byte_kinds() -> np.ndarray:
+    """Row 0 reads cleaned UTF-8 prose; row 1 reads ready-made tokens with a zero byte after each."""
+    kinds = np.full((2, 256), LETTER, np.uint8)
+    kinds[0, :128] = PUNCTUATION
+    for kind, members in [
+        (SPACE, b" \t"),
+        (LINE, b"\n\r\f"),
+        (JOINER, b"-_&"),
+        (DIGIT, b"0123456789"),
+        (LETTER, b"abcdefghijklmnopqrstuvwxyz"),
+    ]:
+        kinds[0, list(members)] = kind
+    kinds[1, 0] = SPACE
+    return kinds
+
+
+_KINDS = _byte_kinds()
+
+
+@kernel
+def scan(data: np.ndarray, limits: np.ndarray, ready: np.ndarray) -> tuple[np.ndarray, ...]:
+    """Find the words of documents that each end with a zero byte, the last one before `limits[d]`.
+
+    Returns each token's hash, gap, first byte and size, and each document's first token. Unless a document's
+    tokens are `ready`, numbers, single letters and codes with three digits or more count as punctuation.
+    """
+    most = len(data) // 2 + 1
+    hashes, gaps = np.empty(most, np.uint64), np.empty(most, np.uint8)
+    begins, sizes = np.empty(most, np.int64), np.empty(most, np.int64)
+    starts = np.zeros(len(limits) + 1, np.int64)
+    n = at = 0
+    for d in range(len(limits)):
+        kinds, gap = _KINDS[1 if ready[d] else 0], DOCUMENT
+        while at < limits[d]:
+            kind = kinds[data[at]]
+            if kind < DIGIT:
+                gap = max(gap, PUNCTUATION if kind == JOINER else kind)
+                at += 1
+                continue
+            begin, code, digits = at, _PRIME, 0
+            while kind >= DIGIT or (kind == JOINER and kinds[data[at + 1]] >= DIGIT):
+                code = (code ^ np.uint64(data[at])) * _PRIME
+                digits += kind == DIGIT
+                at += 1
+                kind = kinds[data[at]]
+            size = at - begin
+            if ready[d] or (1 < size <= MAX_WORD_BYTES and digits < 3 and 2 * digits <= size):
+                hashes[n], gaps[n], begins[n], sizes[n] = code ^ (code >> np.uint64(32)), gap, begin, size
+                n, gap = n + 1, SPACE
+            else:
+                gap = max(gap, PUNCTUATION)
+        starts[d + 1] = n
+    return hashes[:n], gaps[:n], begins[:n], sizes[:n], starts
+
+
+@kernel
+def spell(data: np.ndarray, begins: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """Copy stretches of `data`, with a zero byte after each."""
+    letters, at = np.zeros(sizes.sum() + len(sizes), np.uint8), 0
+    for i in range(len(begins)):
+        for j in range(sizes[i]):
+            letters[at + j] = data[begins[i] + j]
+        at += sizes[i] + 1
+    return letters
+
+
+@kernel
+def _empty_table(entries: int) -> np.ndarray:
+    size = 16
+    while size < entries:
+        size *= 2
+    return np.zeros(size, np.int32)
+
+
+@kernel
+def _probe(table: np.ndarray, keys: np.ndarray, key: np.uint64) -> int:
+    """The slot that holds one more than the index of `key` in `keys`, or else the empty slot for it."""
+    mask = len(table) - 1
+    slot = int(key >> np.uint64(33)) & mask
+    while table[slot] and keys[table[slot] - 1] != key:
+        slot = (slot + 1) & mask
+    return slot
+
+
+@kernel
+def number(hashes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Number the distinct hashes in order of appearance: each one's number, and each number's first place."""
+    table, keys = _empty_table(3 * len(hashes) // 2), np.empty(len(hashes), np.uint64)
+    numbers, firsts, n = np.empty(len(hashes), np.int64), np.empty(len(hashes), np.int64), 0
+    for i in range(len(hashes)):
+        slot = _probe(table, keys, hashes[i])
+        if not table[slot]:
+            keys[n], firsts[n] = hashes[i], i
+            n += 1
+            table[slot] = n
+        numbers[i] = table[slot] - 1
+    return numbers, firsts[:n]
+
+
+@kernel
+def look_up(hashes: np.ndarray, keys: np.ndarray) -> np.ndarray:
+    """The index of each hash in `keys`, or -1."""
+    table, found = _empty_table(8 * len(keys)), np.empty(len(hashes), np.int32)
+    for i in range(len(keys)):
+        table[_probe(table, keys, keys[i])] = i + 1
+    for i in range(len(hashes)):
+        found[i] = table[_probe(table, keys, hashes[i])] - 1
+    return found
+
+
+@kernel
+def hash_spans(hashes: np.ndarray, places: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+    """One hash for each span of tokens."""
+    spans = np.empty(len(places), np.uint64)
+    for i in range(len(places)):
+        code = np.uint64(0)
+        for j in range(places[i], places[i] + lengths[i]):
+            code = (code + hashes[j]) * _PRIME
+        spans[i] = code
+    return spans
+
+
+@kernel
+def line_windows(gaps: np.ndarray, width: int) -> tuple[np.ndarray, np.ndarray]:
+    """The place and length of every `width` tokens within a line, and of every shorter line."""
+    places, lengths = np.empty(len(gaps), np.int64), np.empty(len(gaps), np.int64)
+    n = begin = 0
+    for end in range(1, len(gaps) + 1):
+        if end == len(gaps) or gaps[end] >= LINE:
+            length = min(width, end - begin)
+            for place in range(begin, end - length + 1):
+                places[n], lengths[n] = place, length
+                n += 1
+            begin = end
+    return places[:n], lengths[:n]
+
+
+@kernel
+def claim(free: np.ndarray, places: np.ndarray, length: int) -> np.ndarray:
+    """From left to right, take each span whose ends are still free; marks them in `free` as taken."""
+    taken = np.zeros(len(places), np.bool_)
+    for i in range(len(places)):
+        if free[places[i]] and free[places[i] + length - 1]:
+            taken[i] = True
+            for j in range(length):
+                free[places[i] + j] = False
+    return taken

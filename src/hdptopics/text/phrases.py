@@ -1,0 +1,78 @@
+"""Two or three words that mostly come together, and in one order: "new york", "secretary of state"."""
+
+from collections.abc import Container
+
+import numpy as np
+
+from hdptopics.text import kernels
+from hdptopics.text.tokens import Tokens
+
+MIN_DOCUMENTS = 5
+MIN_NPMI = 0.5
+
+
+def learn(tokens: Tokens, content: np.ndarray, known: Container[str]) -> np.ndarray:
+    """The hashes of the phrases among `content` tokens.
+
+    A phrase of words that are all `known` is left out: it would take counts from columns that topics already
+    use, and so look like a new theme.
+    """
+    found, owners = [], tokens.owners()
+    for length in (2, 3):
+        places = _candidates(tokens, content, length)
+        hashes = _hashes(tokens.hashes, places, length)
+        numbers, firsts = kernels.number(hashes)
+        once_each = kernels.number(hashes + (owners[places].astype(np.uint64) << np.uint64(40)))[1]
+        common = np.bincount(numbers[once_each], minlength=len(firsts)) >= MIN_DOCUMENTS
+        counts, firsts = np.bincount(numbers)[common], firsts[common]
+        good = _bound(tokens, places[firsts], length, counts)
+        # Words of one theme also meet often, but in either order.
+        backwards = _hashes(tokens.hashes[::-1].copy(), len(tokens.ids) - length - places[firsts], length)
+        good &= 10 * _occurrences(backwards, hashes) <= counts
+        for first in firsts[good]:
+            ends = tokens.ids[[places[first], places[first] + length - 1]]
+            if not all(tokens.words[end] in known for end in ends):
+                found.append(hashes[first])
+    return np.array(found, np.uint64)
+
+
+def join(tokens: Tokens, content: np.ndarray, phrases: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For each token, the length and the hash of the term that starts there. The length is 0 for none."""
+    free, lengths, keys = content.copy(), np.zeros(len(content), np.uint8), tokens.hashes.copy()
+    for length in (3, 2) if len(phrases) else ():
+        places = _candidates(tokens, free, length)
+        hashes = _hashes(tokens.hashes, places, length)
+        hits = np.flatnonzero(kernels.look_up(hashes, phrases) >= 0)
+        hits = hits[kernels.claim(free, places[hits], length)]
+        lengths[places[hits]], keys[places[hits]] = length, hashes[hits]
+    return lengths + free, keys
+
+
+def _candidates(tokens: Tokens, content: np.ndarray, length: int) -> np.ndarray:
+    """Where `length` tokens start and end with content, and have only spaces between them."""
+    n = max(0, len(content) - length + 1)
+    fits = content[:n] & content[length - 1 :]
+    for offset in range(1, length):
+        fits &= tokens.gaps[offset : offset + n] == kernels.SPACE
+    return np.flatnonzero(fits)
+
+
+def _hashes(hashes: np.ndarray, places: np.ndarray, length: int) -> np.ndarray:
+    return kernels.hash_spans(hashes, places, np.full(len(places), length, np.int64))
+
+
+def _occurrences(wanted: np.ndarray, hashes: np.ndarray) -> np.ndarray:
+    counts = np.bincount(kernels.look_up(hashes, wanted) + 1, minlength=len(wanted) + 1)
+    return counts[kernels.look_up(wanted, wanted) + 1]
+
+
+def _bound(tokens: Tokens, places: np.ndarray, length: int, counts: np.ndarray) -> np.ndarray:
+    """Whether, wherever a phrase is cut, its parts have a high normalised pointwise mutual information."""
+    total = len(tokens.ids)
+    everywhere = {n: _hashes(tokens.hashes, np.arange(total - n + 1), n) for n in range(1, length)}
+    good = np.ones(len(places), bool)
+    for cut in range(1, length):
+        left = _occurrences(everywhere[cut][places], everywhere[cut])
+        right = _occurrences(everywhere[length - cut][places + cut], everywhere[length - cut])
+        good &= np.log(counts * total / (left * right)) >= MIN_NPMI * np.log(total / counts)
+    return good

@@ -1,0 +1,128 @@
+"""Rules and vocabulary together: all that a model knows about text. Learning returns a new one."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+from functools import partial
+from operator import attrgetter
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_matrix
+
+from hdptopics.text.bags import MAX_COPIES, Bag
+from hdptopics.text.corpus import Blocks
+from hdptopics.text.rules import Rules
+from hdptopics.text.sample import Sample
+from hdptopics.text.settings import Settings
+from hdptopics.text.tokens import Document, Tokenizer
+from hdptopics.text.vocabulary import Tally, Vocabulary, least_documents, stemmer_for
+
+
+class Counted(NamedTuple):
+    matrix: csr_matrix  # documents x words
+    status: np.ndarray  # "ok", or why the row is empty
+
+
+class Learned(NamedTuple):
+    preparation: "Preparation"
+    training: Any  # the counts to learn topics from, as `HDP` takes them; None if there are none
+    rows: Callable[[], Iterator[Counted]]  # the counts of each input row, in blocks
+    evicted: np.ndarray  # columns that now stand for other words
+    notes: list[str]
+
+
+@dataclass(frozen=True)
+class Preparation:
+    rules: Rules = field(default_factory=Rules)
+    vocabulary: Vocabulary = field(default_factory=Vocabulary)
+
+    def learn(self, texts: Blocks[list[Document]], settings: Settings) -> Learned:
+        vocabulary = self.vocabulary
+        rules = self.rules.learn(texts.sum(Sample.of), settings, vocabulary)
+        if settings.stem and not vocabulary:
+            vocabulary = replace(vocabulary, stemmer=stemmer_for((rules.languages or ("en",))[0]))
+        bags = texts.map(partial(rules.bag, tokenizer=settings.tokenizer))
+        tally = bags.sum(
+            partial(Tally.of, passage_words=settings.passage_words, max_words=settings.max_words)
+        )
+        total = vocabulary.documents + tally.documents
+        least = settings.min_documents or least_documents(tally.documents, total)
+        grown, evicted = vocabulary.grown(tally, least, settings.max_words)
+        notes = _notes(self.rules, rules, tally)
+        if len(vocabulary) < len(grown) == settings.max_words:
+            notes.append(f"The vocabulary is full at max_words={len(grown):,}; rarer words are left out.")
+        new = Preparation(rules, grown)
+        training = bags.map(partial(new._count_passages, passage_words=settings.passage_words))
+        matrix = training.matrix() if training.sum(attrgetter("nnz")) else None
+        return Learned(new, matrix, lambda: map(new._count_bag, bags), evicted, notes)
+
+    def count(self, documents: list[Document], tokenizer: Tokenizer | None) -> Counted:
+        return self._count_bag(self.rules.bag(documents, tokenizer))
+
+    def matrix(self, documents: list[Document], tokenizer: Tokenizer | None) -> csr_matrix:
+        return self.count(documents, tokenizer).matrix
+
+    def _count_bag(self, bag: Bag) -> Counted:
+        matrix = bag.matrix(self.vocabulary.columns(bag.terms), len(self.vocabulary))
+        return Counted(matrix, bag.status(matrix))
+
+    def _count_passages(self, bag: Bag, passage_words: int | None) -> csr_matrix:
+        matrix = bag.passages(passage_words).matrix(self.vocabulary.columns(bag.terms), len(self.vocabulary))
+        filled = np.diff(matrix.indptr) > 0
+        return matrix if filled.all() else matrix[filled]
+
+    def export(self, waiting: bool) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
+        """Arrays and metadata. Words still `waiting` may come from a single document."""
+        rules, vocabulary = self.rules, self.vocabulary
+        arrays = {"boilerplate": rules.boilerplate, "phrases": rules.phrases, "weights": vocabulary.weights}
+        return arrays, {
+            "languages": rules.languages,
+            "segment": rules.segment,
+            "stop_words": sorted(rules.stop_words),
+            "filler": sorted(rules.filler),
+            "stemmer": vocabulary.stemmer,
+            "words": vocabulary.words,
+            "waiting": list(vocabulary.waiting.items()) if waiting else [],
+            "documents": vocabulary.documents,
+        }
+
+    @classmethod
+    def restore(cls, arrays: dict[str, np.ndarray], meta: dict[str, Any]) -> "Preparation":
+        codes = None if meta["languages"] is None else tuple(meta["languages"])
+        hashes = (arrays[name].astype(np.uint64).ravel() for name in ("boilerplate", "phrases"))
+        rules = Rules(
+            codes, meta["segment"], frozenset(meta["stop_words"]), frozenset(meta["filler"]), *hashes
+        )
+        words, waiting = list(map(str, meta["words"])), Counter(dict(meta["waiting"]))
+        weights = arrays["weights"].reshape(len(words))
+        return cls(rules, Vocabulary(meta["stemmer"], words, weights, waiting, meta["documents"]))
+
+
+def why_empty(learned: Learned) -> str:
+    """The message for texts that gave nothing to learn from."""
+    statuses = Counter(status for counted in learned.rows() for status in counted.status)
+    if not statuses:
+        return "There are no texts to learn from. (A generator can be read only once.)"
+    if "only rare words" in statuses:
+        return "No word occurs in enough of the texts to learn from. Add more texts, or lower min_documents."
+    found = ", ".join(f"{status}: {n:,}" for status, n in statuses.most_common())
+    return f"The texts have no words to learn from ({found})."
+
+
+def _notes(old: Rules, new: Rules, tally: Tally) -> list[str]:
+    """Notes go into shared reports, so they quote only words that many documents hold."""
+    notes = []
+    if len(new.boilerplate) > len(old.boilerplate):
+        notes.append(
+            "Wording that many documents repeat, such as a signature or a stock phrase, was left out."
+        )
+    if filler := sorted(new.filler - old.filler):
+        more = f" and {len(filler) - 8} more" if len(filler) > 8 else ""
+        notes.append(f"Words that turn up whatever the subject were left out: {', '.join(filler[:8])}{more}.")
+    if tally.copies:
+        notes.append(
+            f"{tally.copies:,} duplicates get topics but do not shape them; "
+            f"only the first {MAX_COPIES} copies of a text do."
+        )
+    return notes

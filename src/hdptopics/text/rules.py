@@ -1,0 +1,84 @@
+"""What turns a text into terms, and how that is learned from a sample."""
+
+from collections.abc import Container
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from hdptopics.text import boilerplate, filler, kernels, languages, phrases
+from hdptopics.text.bags import Bag
+from hdptopics.text.cleaning import lacks_spaces
+from hdptopics.text.sample import Sample
+from hdptopics.text.settings import Settings
+from hdptopics.text.tokens import Document, Tokenizer, Tokens, spellings, tokenise
+
+MAX_HASHES = 20_000
+
+
+@dataclass(frozen=True)
+class Rules:
+    languages: tuple[str, ...] | None = None  # None until given or detected
+    segment: bool = False
+    stop_words: frozenset[str] = frozenset()
+    filler: frozenset[str] = frozenset()  # terms, dropped only after phrases are joined
+    boilerplate: np.ndarray = field(default_factory=lambda: np.zeros(0, np.uint64))
+    phrases: np.ndarray = field(default_factory=lambda: np.zeros(0, np.uint64))
+
+    def bag(self, documents: list[Document], tokenizer: Tokenizer | None) -> Bag:
+        return self._bag(documents, tokenise(documents, self.segment, tokenizer))
+
+    def learn(self, sample: Sample, settings: Settings, known: Container[str]) -> "Rules":
+        """These rules with what a sample adds. `known` is the vocabulary so far."""
+        pieces = sample.pieces
+        prose = (piece for piece in pieces if isinstance(piece, str) and settings.tokenizer is None)
+        rules = replace(self, segment=self.segment or lacks_spaces(prose))
+        tokens = tokenise(pieces, rules.segment, settings.tokenizer)
+        rules = rules._with_stop_words(tokens, settings)
+        if not len(tokens.ids):
+            return rules
+        if settings.boilerplate:
+            found = boilerplate.learn(tokens, rules._content(tokens), np.array(list(sample.copies.values())))
+            rules = replace(rules, boilerplate=_extended(rules.boilerplate, found))
+        if settings.phrases:
+            found = phrases.learn(tokens, rules._content(tokens), known)
+            rules = replace(rules, phrases=_extended(rules.phrases, found))
+        # What a later batch has all over may be the news of the day.
+        if settings.boilerplate and not known:
+            rules = replace(rules, filler=filler.learn(rules._bag(pieces, tokens)))
+        return rules
+
+    def _with_stop_words(self, tokens: Tokens, settings: Settings) -> "Rules":
+        codes = self.languages if settings.language is None else languages.parse(settings.language)
+        if codes is None:
+            codes = languages.detect(tokens) or None
+        own = spellings(settings.stop_words)
+        if self.languages is not None:  # a stream keeps its lists, whichever version of them is installed
+            return replace(self, stop_words=self.stop_words | own)
+        lists = map(languages.stop_words, ("en",) if codes is None else codes)
+        return replace(self, languages=codes, stop_words=own.union(*lists))
+
+    def _content(self, tokens: Tokens) -> np.ndarray:
+        return tokens.outside(self.stop_words) & ~boilerplate.find(tokens, self.boilerplate)
+
+    def _bag(self, documents: list[Document], tokens: Tokens) -> Bag:
+        lengths, keys = phrases.join(tokens, self._content(tokens), self.phrases)
+        places = np.flatnonzero(lengths)
+        ids, firsts = kernels.number(keys[places])
+        firsts = places[firsts]
+        terms = [tokens.words[word] for word in tokens.ids[firsts].tolist()]
+        for term in np.flatnonzero(lengths[firsts] > 1).tolist():
+            terms[term] = tokens.phrase(int(firsts[term]), int(lengths[firsts[term]]))
+        dropped = np.array([term in self.filler or term in self.stop_words for term in terms], bool)
+        kept = ~dropped[ids]
+        places = places[kept]
+        starts = np.searchsorted(places, tokens.starts)
+        blank = np.array([not (each.strip() if isinstance(each, str) else each) for each in documents], bool)
+        fingerprints = kernels.hash_spans(keys[places], starts[:-1], np.diff(starts))
+        return Bag(
+            terms, ids[kept].astype(np.int32), starts, blank, np.diff(tokens.starts) == 0, fingerprints
+        )
+
+
+def _extended(old: np.ndarray, new: np.ndarray) -> np.ndarray:
+    """A stream keeps its latest phrases and boilerplate, up to a bound."""
+    return np.concatenate([old[~np.isin(old, new)], new])[-MAX_HASHES:]

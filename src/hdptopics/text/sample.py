@@ -1,0 +1,62 @@
+"""A bounded sample of a corpus, which is the same however the corpus is ordered or cut into blocks."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Self
+from zlib import crc32
+
+from hdptopics.text.tokens import Document
+
+MAX_PIECES = 20_000
+MAX_CHARACTERS = 3_000_000
+_PIECE_TOKENS = 500
+_PIECE = re.compile(r".{1,3000}\S{0,300}", re.DOTALL)
+
+
+@dataclass(frozen=True)
+class Sample:
+    """The distinct pieces of text with the smallest hashes. A document is one piece, unless it is long."""
+
+    copies: Counter[tuple[int, Document]]  # by hash and piece, in the order of the hashes
+
+    @classmethod
+    def of(cls, documents: list[Document]) -> Self:
+        return cls._trimmed(Counter((_hash(piece), piece) for each in documents for piece in _pieces(each)))
+
+    def __add__(self, other: Self) -> Self:
+        return self._trimmed(self.copies + other.copies)
+
+    @property
+    def pieces(self) -> list[Document]:
+        return [piece for _, piece in self.copies]
+
+    @classmethod
+    def _trimmed(cls, copies: Counter[tuple[int, Document]]) -> Self:
+        kept: Counter[tuple[int, Document]] = Counter()
+        room = MAX_CHARACTERS
+        for key in sorted(copies, key=lambda key: key[0])[:MAX_PIECES]:
+            if room < 0:
+                break
+            kept[key] = copies[key]
+            room -= size(key[1])
+        return cls(kept)
+
+
+def size(document: Document) -> int:
+    """Characters, or for a token list about as many as its text would have."""
+    return len(document) if isinstance(document, str) else 6 * len(document)
+
+
+def _pieces(document: Document) -> Iterator[Document]:
+    if size(document) > 3000 and isinstance(document, str):
+        yield from _PIECE.findall(document)
+    elif size(document) > 3000:
+        yield from (document[at : at + _PIECE_TOKENS] for at in range(0, len(document), _PIECE_TOKENS))
+    elif document:
+        yield document
+
+
+def _hash(piece: Document) -> int:
+    return crc32((piece if isinstance(piece, str) else " ".join(piece)).encode(errors="replace"))
