@@ -24,7 +24,7 @@ LEGEND = """\
 Figures are medians over seeds. Score is held-out log-likelihood per word. Seed distance is the total
 variation between two seeds' matched topics (lower is better). The last four columns compare each fit with
 ours on the same seed. Their times are the peer's divided by ours: for the whole fit, until it reaches our
-final score, and until each reaches the peer's best score (for a tuned HDP, with no more topics than ours)."""
+final score, and until each reaches the peer's best score."""
 
 
 def seconds_to(score: float, trace: list[Record]) -> float:
@@ -54,13 +54,13 @@ def _ratios(pairs: list[tuple[Record, Record]]) -> list[str]:
     for peer, ours in pairs:
         whole.append(peer["seconds"] / ours["seconds"])
         to_ours.append(seconds_to(ours["score"], peer["trace"]) / ours["seconds"])
-        if scores := [point["score"] for point in peer["trace"] if point["topics"] <= (peer["k"] or inf)]:
-            to_best.append(seconds_to(max(scores), peer["trace"]) / seconds_to(max(scores), ours["trace"]))
+        best = max(point["score"] for point in peer["trace"])
+        to_best.append(seconds_to(best, peer["trace"]) / seconds_to(best, ours["trace"]))
     return [
         f"{median(ours['score'] - peer['score'] for peer, ours in pairs):+.3f}",
         f"{median(whole):.1f}×",
         f"{median(to_ours):.1f}×" if isfinite(median(to_ours)) else "never",
-        "" if not to_best else f"{median(to_best):.1f}×" if median(to_best) else "we never do",
+        f"{median(to_best):.1f}×" if median(to_best) else "we never do",
     ]
 
 
