@@ -1,7 +1,7 @@
 """CSV and TSV files, and files of one document a line."""
 
 import csv
-from collections import deque
+import re
 from collections.abc import Iterator
 from functools import partial
 from itertools import islice
@@ -13,6 +13,8 @@ from hdptopics.files.readers.part import Part, Row, gather
 from hdptopics.files.readers.source import Options, Source
 
 DELIMITERS = ",;\t|"
+# The detector favours cells of a type that it knows, so prose is shown to it as one plain word.
+_PROSE = re.compile(r'(?:[^,;\t|"\r\n]|, )+')
 NO_DELIMITER = "\uffff"  # reserved by Unicode, so no text holds it
 
 
@@ -26,49 +28,43 @@ def _delimiter(source: Source, given: str | None) -> str:
 
     with source.text() as stream:
         text = "".join(islice(stream.read(1 << 15).splitlines(keepends=True), 200))
-    dialect = Detector().detect(text, delimiters=DELIMITERS)
+    dialect = Detector().detect(_PROSE.sub("a", text), delimiters=DELIMITERS)
     return (dialect and dialect.delimiter) or ","
 
 
 def _rows(source: Source, delimiter: str) -> Iterator[Row]:
     """Parse strictly, since a stray quote would otherwise swallow the rows after it.
 
-    Tab-separated and one-column files are often written without quoting, so there a quote
-    that does not close its cell is an ordinary character.
+    A quote that does not close with its cell is an ordinary character if the fault shows on the same
+    line, and always in tab-separated and one-column files, which are often written without quoting.
     """
     csv.field_size_limit(max(csv.field_size_limit(), limits.CELL))
-    lines, number = source.lines(), 0
-    record: list[str] = []
-    again: deque[str] = deque()
-
-    def feed() -> Iterator[str]:
-        while line := again.popleft() if again else next(lines, ""):
-            record.append(line)
-            yield line
-
+    chunks = source.chunks()
+    lines: list[str] = []
+    before = done = 0  # lines of the file before `lines`, and those of `lines` that are parsed
     while True:
+        start, rest = done, map(lines.__getitem__, range(done, len(lines)))
+        reader = csv.reader(rest, delimiter=delimiter, skipinitialspace=delimiter != " ", strict=True)
         try:
-            for row in csv.reader(
-                feed(), delimiter=delimiter, skipinitialspace=delimiter != " ", strict=True
-            ):
-                number += len(record)
-                record.clear()
+            for row in reader:
+                done = start + reader.line_num
                 yield row
-            return
         except csv.Error as error:
-            number += 1
             if "limit" in str(error):
-                raise source.too_large(
-                    f"a quoted cell (line {number}) of over {limits.CELL:,} characters"
-                ) from None
-            if delimiter not in ("\t", NO_DELIMITER):
-                raise InputError(
-                    f'Line {number} of {source.name} has a quote (") that does not close with its cell. '
-                    'Close it, and write a quote inside a quoted cell twice ("").'
-                ) from None
-            yield record[0].rstrip("\r\n").split(delimiter)
-            again.extendleft(reversed(record[1:]))
-            record.clear()
+                cell = f"a quoted cell (line {before + done + 1}) of over {limits.CELL:,} characters"
+                raise source.too_large(cell) from None
+        if start + reader.line_num == len(lines) and (more := next(chunks, None)):
+            lines, before, done = lines[done:] + more, before + done, 0
+        elif done == len(lines):
+            return
+        elif start + reader.line_num == done + 1 or delimiter in ("\t", NO_DELIMITER):
+            yield lines[done].rstrip("\r\n").split(delimiter)
+            done += 1
+        else:
+            raise InputError(
+                f'Line {before + done + 1} of {source.name} has a quote (") that its cell does not close. '
+                'Close it, and write a quote inside a quoted cell twice ("").'
+            )
 
 
 def open_csv(source: Source, options: Options, notes: list[str]) -> list[Part]:

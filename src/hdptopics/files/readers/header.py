@@ -8,6 +8,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from hdptopics.errors import InputError
+from hdptopics.files.readers import limits
 from hdptopics.files.readers.dates import is_date, is_missing
 from hdptopics.files.readers.part import Part, Row, Rows, distinct_names, gather, key
 from hdptopics.files.readers.text_column import is_text_name
@@ -52,6 +53,10 @@ def _is_value(text: str) -> bool:
     return bool(_NUMBER.fullmatch(text)) or is_date(text)
 
 
+def _is_name(text: str) -> bool:
+    return is_text_name(text) or bool(re.fullmatch(r"Q\d[\d_.]*", text))
+
+
 def _typed(lines: list[Line]) -> set[int]:
     """The columns of numbers or dates, where a name stands out from the data."""
     values: set[int] = set()
@@ -76,20 +81,26 @@ def _below(lines: list[Line], at: int) -> list[Line]:
     return lines[at + 3 :] or lines[at + 1 :][-1:]
 
 
+def _repeats(lines: list[Line], at: int, i: int) -> bool:
+    """Whether a cell comes again in its column, as a category does and a name does not."""
+    cells = lines[at].cells
+    return sum(line.cells.get(i) == cells[i] and line.cells != cells for line in _below(lines, at)) > 1
+
+
+def _has_name(lines: list[Line], at: int) -> bool:
+    return any(_is_name(text) and not _repeats(lines, at, i) for i, text in lines[at].cells.items())
+
+
 def _looks_like_names(lines: list[Line], at: int) -> bool:
     names, values = _kinds(lines[at], _typed(_below(lines, at)))
-    return len(names) > len(values) or (not values and any(map(is_text_name, lines[at].cells.values())))
+    return len(names) > len(values) or (not values and _has_name(lines, at))
 
 
 def _looks_like_data(lines: list[Line], at: int) -> bool:
-    line, below = lines[at], _below(lines, at)
-    names, values = _kinds(line, _typed(below))
-    if names or any(map(is_text_name, line.cells.values())):
+    names, values = _kinds(lines[at], _typed(_below(lines, at)))
+    if names or _has_name(lines, at):
         return False
-    return bool(values) or any(
-        sum(other.cells.get(i) == text and other.cells != line.cells for other in below) > 1
-        for i, text in line.cells.items()
-    )
+    return bool(values) or any(_repeats(lines, at, i) for i in lines[at].cells)
 
 
 def _ambiguous(name: str, line: Line) -> InputError:
@@ -100,56 +111,54 @@ def _ambiguous(name: str, line: Line) -> InputError:
     )
 
 
-def _past_titles(name: str, lines: list[Line]) -> int:
-    """The index of the first row that is part of the table. Titles leave some of its columns empty."""
+def _first_full(lines: list[Line]) -> int:
+    """The first row that spans the columns in use, as titles and remarks do not."""
     filled = Counter(i for line in lines[1:] for i in line.cells)
     used = sorted(i for i, count in filled.items() if count > len(lines) / 5)
-
-    def spans(line: Line) -> bool:
+    for at, line in enumerate(lines[:TITLE_ROWS]):
         start, *rest = line.cells.values()
-        remark = len(used) > 1 and _REMARK.fullmatch(start) and all(_is_value(text) for text in rest)
-        return not remark and all(i in line.cells for i in used[1:] or used)  # an index column has no name
-
-    full = next((at for at, line in enumerate(lines[:TITLE_ROWS]) if spans(line)), 0)
-    top = lines[0].cells
-    if len(top) == 1 and is_text_name(*top.values()) and not _typed(_below(lines, full)):
-        return 0
-    for at in range(
-        full, min(full + 4, len(lines))
-    ):  # a title can span a narrow table, but then a gap follows
-        gap = at > 0 and lines[at].number > lines[at - 1].number + 1
-        if (at == full or gap) and _looks_like_names(lines, at):
+        remark = len(used) > 1 and _REMARK.fullmatch(start) and all(map(_is_value, rest))
+        if not remark and all(i in line.cells for i in used[1:] or used):  # an index column has no name
             return at
-    if full == 0:
+    return 0
+
+
+def _past_titles(lines: list[Line]) -> int:
+    """The index of the first row that is part of the table."""
+    full, top = _first_full(lines), list(lines[0].cells.values())
+    if len(top) == 1 and (_is_name(top[0]) or top[0].endswith("?")) and not _typed(_below(lines, full)):
         return 0
-    fullest = max(range(full), key=lambda at: (len(lines[at].cells), -at))
-    if _looks_like_data(lines, full) or len(lines[fullest].cells) > len(used) / 2:
-        return fullest  # a header with blank names
-    if len({line.length for line in lines[full:]}) > 1 or _QUESTION.fullmatch(next(iter(top.values()))):
+    # In a narrow or sparse table a title can be as full as the rows, so look a little further.
+    for at in range(full, min(full + 4, len(lines))):
+        wider = len(lines[at].cells) > len(lines[full].cells)
+        gap = lines[at].number > lines[at - 1].number + 1
+        if (at == full or wider or gap or at == len(top) == 1) and _looks_like_names(lines, at):
+            return at
+    lengths = Counter(line.length for line in lines[full:])
+    if lines[0].length == 1 and lengths[lines[full].length] < 0.9 * lengths.total():
         return 0  # one column, with separators in its texts
-    if lines[full].number > lines[full - 1].number + 1:
-        return full
-    raise _ambiguous(name, lines[full])
+    fullest = max(range(full), key=lambda at: len(lines[at].cells), default=0)
+    blank_names = len(lines[fullest].cells) > max(1, len(lines[full].cells) / 2)
+    return fullest if blank_names or _looks_like_data(lines, full) else full
+
+
+def _describes(text: str, name: str) -> bool:
+    echo = name and key(name).replace(" ", "") in key(text).replace(" ", "")
+    return bool(echo or _QUESTION.fullmatch(text))
 
 
 def _last_header_row(lines: list[Line], at: int, guess: bool) -> int:
-    """Surveys put the question, and then an import id, under each name."""
+    """Surveys put the question and an import id under each name; other tables put units there."""
     header, typed = lines[at], _typed(lines[at + 3 :])
     last = header
     for line in lines[at + 1 : at + 3]:
         names, values = _kinds(line, typed)
-        echoes = any(
-            key(line.cells[i]).replace(" ", "") == key(header.cells.get(i, "")).replace(" ", "")
-            for i in names
-        )
-        named = (
-            len(names) > 1 or echoes or len(names) == len(line.cells) or "?" in "".join(line.cells.values())
-        )
+        named = len(names) > 1 or any(_describes(line.cells[i], header.cells.get(i, "")) for i in names)
         if any(map(_SURVEY_MARK.fullmatch, line.cells.values())):
             last = line
         elif values:
             break
-        elif guess and names and named and lines[lines.index(line) - 1] is last:
+        elif guess and (named or line.cells.keys() <= typed) and lines[lines.index(line) - 1] is last:
             last = line
     return last.number
 
@@ -158,11 +167,13 @@ def find_header(name: str, rows: Rows, given: int | None) -> Header:
     lines = sample(rows, SAMPLE_ROWS + (given or 0))
     if not lines:
         raise InputError(f"{name} is empty.")
+    if max(line.length for line in lines) > limits.COLUMNS:
+        raise InputError(f"{name} has over {limits.COLUMNS:,} columns, which is the limit.")
     none = Header([""] * max(line.length for line in lines), 0, 0)
     if given == 0:
         return none
     if given is None:
-        at = _past_titles(name, lines)
+        at = _past_titles(lines)
         if _looks_like_data(lines, at):
             return none
         texts = lines[at].cells.values()
@@ -177,9 +188,9 @@ def find_header(name: str, rows: Rows, given: int | None) -> Header:
 
 def body(name: str, rows: Rows, header: Header, keep_blank: bool) -> Iterator[Row]:
     """The rows under the header, padded to its length. Blank rows at the end are never kept."""
-    width, blanks = len(header.row), 0
+    names, width, blanks = header.row, len(header.row), 0
     for number, row in islice(enumerate(rows(), 1), header.last, None):
-        if not any(map(str.strip, row)):
+        if not ((row and row[0].strip()) or any(map(str.strip, row))):
             blanks += keep_blank
             continue
         if blanks:
@@ -191,8 +202,8 @@ def body(name: str, rows: Rows, header: Header, keep_blank: bool) -> Iterator[Ro
                     f"Row {number} of {name} has {len(row)} cells, but there are {width} columns. "
                     "Put quotes around a text that holds the separator, or give every column a name."
                 )
-            row = [*row, *[""] * (width - len(row))]
-        if keep_blank or row != header.row:  # files that were joined repeat their header
+            row = [*row[:width], *[""] * (width - len(row))]
+        if keep_blank or row != names:  # files that were joined repeat their header
             yield row
 
 

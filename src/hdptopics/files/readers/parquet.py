@@ -10,7 +10,7 @@ from hdptopics.files.readers import limits
 from hdptopics.files.readers.part import BLOCK_CHARACTERS, Block, Part, cell, distinct_names, strings
 from hdptopics.files.readers.source import Options, Source
 
-_KIND = "a Parquet file"
+_KIND = "a complete Parquet file"
 Field = tuple[str, ...]  # the names that lead to a column through the structs around it
 
 
@@ -38,7 +38,7 @@ def _texts(source: Source, batch: pa.RecordBatch, field: Field) -> pa.Array:
         array = array.cast(pa.string())
         array.validate(full=True)
     else:
-        array = strings(map(cell, array.to_pylist()))
+        array = strings([cell(value) for value in array.to_pylist()])
     if array.nbytes > limits.CELL and any(len(text.as_py()) > limits.CELL for text in array):
         raise source.too_large(f"a cell of over {limits.CELL:,} characters")
     return array

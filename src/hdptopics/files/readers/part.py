@@ -6,6 +6,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -61,32 +62,33 @@ def cell(value: Any) -> str:
     return str(value)
 
 
-def strings(texts: Iterable[str]) -> pa.Array:
+def strings(texts: Sequence[str]) -> pa.Array:
     """An Arrow array, made from buffers because `pyarrow.array` imports pandas."""
-    encoded = [text.encode(errors="replace") for text in texts]  # JSON can hold half a character
-    offsets = np.cumsum([0, *map(len, encoded)], dtype=np.int32)
-    return pa.StringArray.from_buffers(len(encoded), pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded)))
+    pieces: Sequence[str | bytes] = texts
+    if (joined := "".join(texts)).isascii():
+        data = joined.encode()
+    else:
+        pieces = encoded = [text.encode(errors="replace") for text in texts]  # JSON can hold half a character
+        data = b"".join(encoded)
+    offsets = np.fromiter(chain([0], map(len, pieces)), np.int32, len(texts) + 1).cumsum(dtype=np.int32)
+    return pa.StringArray.from_buffers(len(texts), pa.py_buffer(offsets), pa.py_buffer(data))
 
 
 def gather(name: str, rows: Rows, positions: Sequence[int], wanted: Sequence[int]) -> Iterator[Block]:
     """Turn rows of equal length into blocks of columns; column `i` is at `positions[i]` in a row."""
-    held: list[Row] = []
-    size = 0
-
-    def block() -> Block:
-        return len(held), [strings([row[positions[i]] for row in held]) for i in wanted]
-
-    for row in rows():
-        characters = sum(map(len, row))
-        if characters > limits.CELL:
-            raise InputError(f"{name} has a row of over {limits.CELL:,} characters, which is the limit.")
-        held.append(row)
-        size += characters + 16 * len(row) + 64  # short cells cost more than their characters
-        if size >= BLOCK_CHARACTERS:
-            yield block()
-            held, size = [], 0
-    if held:
-        yield block()
+    remaining = rows()
+    for first in remaining:
+        cells: list[str] = []  # one flat list spares the garbage collector
+        width, size = len(first), 0
+        overhead = 16 * width + 64  # short cells cost more than their characters
+        for row in chain([first], remaining):
+            cells += row
+            size += (characters := len("".join(row))) + overhead
+            if characters > limits.CELL:
+                raise InputError(f"{name} has a row of over {limits.CELL:,} characters, which is the limit.")
+            if size >= BLOCK_CHARACTERS:
+                break
+        yield len(cells) // width, [strings(cells[positions[i] :: width]) for i in wanted]
 
 
 @dataclass(frozen=True)

@@ -146,13 +146,15 @@ def _rows(source: Source, wanted: str | None, position: dict[str, int]) -> Itera
 def open_json(source: Source, options: Options, notes: list[str]) -> list[Part]:
     """Any record can bring a new key, so one pass finds the columns."""
     spellings: dict[str, str] = {}
-    shared = True  # "Text" and "text" are one column, unless a record has both
+    alike, shared = False, True  # "Text" and "text" are one column, unless a record has both
     for record in _records(source, options.sheet):
         if not record.keys() <= spellings.keys():
             spellings |= {name: key(name) for name in record}
             if len(spellings) > limits.COLUMNS:
                 raise source.too_large(f"over {limits.COLUMNS:,} columns")
-        shared = shared and len(set(map(spellings.get, record))) == len(record)
+            alike = len(set(spellings.values())) < len(spellings)
+        if alike and shared:
+            shared = len(set(map(spellings.get, record))) == len(record)
     if not spellings:
         raise InputError(f"{source.name} is empty.")
     columns: dict[str, tuple[int, str]] = {}

@@ -1,39 +1,15 @@
 """Excel and OpenDocument workbooks."""
 
-import io
-import re
-import zipfile
 from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
 from hdptopics.errors import InputError
-from hdptopics.files.readers import limits
 from hdptopics.files.readers.header import find_header, grid_part, sample
 from hdptopics.files.readers.part import Part, Row, cell, key
 from hdptopics.files.readers.source import Options, Source
 
-_FILLED_CELL = re.compile(rb'<(?:\w+:)?c r="([A-Z]{1,3})(\d{1,9})"[^<>]*(?<!/)>')
-_KIND = "an Excel or ODS workbook without a password"
-
-
-def _check_extent(source: Source, data: io.BytesIO) -> None:
-    """A sheet is loaded as a full rectangle, so one stray value far away could exhaust memory."""
-    if not zipfile.is_zipfile(data):
-        return
-    archive = zipfile.ZipFile(data)
-    for name in filter(re.compile(r"xl/worksheets/[^/]+\.xml").fullmatch, archive.namelist()):
-        rows = columns = 0
-        with archive.open(name) as stream:
-            while chunk := stream.read(1 << 24):
-                if cells := _FILLED_CELL.findall(chunk):
-                    letters = max({found[0] for found in cells}, key=lambda text: (len(text), text))
-                    columns = max(columns, sum((c - 64) * 26**i for i, c in enumerate(reversed(letters))))
-                    rows = max(rows, int(cells[-1][1]))
-        if rows * columns > limits.SHEET_CELLS:
-            raise source.too_large(
-                f"values as far as row {rows:,} and column {columns:,}: over {limits.SHEET_CELLS:,} cells"
-            )
+_KIND = "a workbook without a password or stray cells far from its table"
 
 
 def _workbook(source: Source) -> Any:
@@ -42,14 +18,18 @@ def _workbook(source: Source) -> Any:
     return CalamineWorkbook.from_filelike(source.whole())
 
 
+def _sheet(book: Any, name: str) -> Any:
+    return book.get_sheet_by_name(name, load_merged_cells=False)
+
+
 def _cells(sheet: Any) -> Iterator[Row]:
-    for row in sheet.iter_rows() if sheet.height else ():
+    for row in sheet.iter_rows(preserve_errors=True) if sheet.height else ():
         yield [value if type(value) is str else cell(value) for value in row]
 
 
 def _rows(source: Source, name: str) -> Iterator[Row]:
     with source.parsed_as(_KIND):
-        yield from _cells(_workbook(source).get_sheet_by_name(name))
+        yield from _cells(_sheet(_workbook(source), name))
 
 
 def _choose(source: Source, book: Any, wanted: str | None) -> str:
@@ -67,7 +47,7 @@ def _choose(source: Source, book: Any, wanted: str | None) -> str:
     visible = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible] or names
     if len(visible) == 1:
         return visible[0]
-    samples = {name: sample(partial(_cells, book.get_sheet_by_name(name))) for name in visible}
+    samples = {name: sample(partial(_cells, _sheet(book, name))) for name in visible}
     sizes = {name: sum(len(line.cells) for line in lines) for name, lines in samples.items()}
     largest, *others = sorted(visible, key=lambda name: -sizes[name])
     for name in others:
@@ -81,11 +61,10 @@ def _choose(source: Source, book: Any, wanted: str | None) -> str:
 
 def open_workbook(source: Source, options: Options, notes: list[str]) -> list[Part]:
     with source.parsed_as(_KIND):
-        _check_extent(source, source.whole())
         book = _workbook(source)
         name = _choose(source, book, options.sheet)
         if len(book.sheet_names) > 1 and options.sheet is None:
             notes.append(f"Only the sheet {name!r} of {source.name} is read; --sheet chooses another.")
-        loaded = partial(_cells, book.get_sheet_by_name(name))
+        loaded = partial(_cells, _sheet(book, name))
         header = find_header(source.name, loaded, options.header)
     return [grid_part(source.name, partial(_rows, source, name), header, notes)]

@@ -16,6 +16,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from typing import IO, Any, Self
 
@@ -31,6 +32,7 @@ ENCODINGS = (
     *("gb18030", "big5", "euc-jp", "koi8-r"),
 )
 ENCODING_SAMPLE = 1 << 23
+CHUNK = 1 << 18
 
 
 @dataclass(frozen=True)
@@ -47,7 +49,8 @@ class Options:
 class _Unpacked(gzip.GzipFile):
     """Gzip data that is refused once it expands as only a decompression bomb does."""
 
-    allowed: int
+    fileobj: Any
+    unpacked = 0
 
     def read(self, size: int | None = -1) -> bytes:
         return self._checked(super().read(size))
@@ -56,8 +59,8 @@ class _Unpacked(gzip.GzipFile):
         return self._checked(super().read1(size))
 
     def _checked(self, data: bytes) -> bytes:
-        self.allowed -= len(data)
-        if self.allowed < 0:
+        self.unpacked += len(data)
+        if self.unpacked > max(limits.EXPANSION_FROM, limits.EXPANSION * self.fileobj.tell()):
             raise OSError(f"it unpacks to more than {limits.EXPANSION} times its size, which is the limit")
         return data
 
@@ -118,7 +121,6 @@ class Source:
                 )
             if stream.peek(2).startswith(b"\x1f\x8b"):
                 with _Unpacked(fileobj=stream) as unpacked:
-                    unpacked.allowed = max(limits.EXPANSION_FROM, limits.EXPANSION * self.size)
                     yield unpacked
             else:
                 yield stream
@@ -133,12 +135,17 @@ class Source:
         with self.open() as stream:
             return stream.read(size)
 
-    def lines(self) -> Iterator[str]:
+    def chunks(self) -> Iterator[list[str]]:
+        """Whole lines, many at a time."""
         with self.text() as stream:
-            while line := stream.readline(limits.CELL + 1):
-                if len(line) > limits.CELL:
+            while text := stream.read(CHUNK):
+                lines = io.StringIO(text + stream.readline(limits.CELL + 1), newline="").readlines()
+                if max(map(len, lines)) > limits.CELL:
                     raise self.too_large(f"a line of over {limits.CELL:,} characters")
-                yield line
+                yield lines
+
+    def lines(self) -> Iterator[str]:
+        return chain.from_iterable(self.chunks())
 
     @contextmanager
     def parsed_as(self, kind: str) -> Iterator[None]:
@@ -148,13 +155,16 @@ class Source:
         except (InputError, KeyboardInterrupt, GeneratorExit, SystemExit):
             raise
         except BaseException as error:  # a panic in Rust is not an Exception
-            reason = str(error).strip().partition("\n")[0][:200]
-            raise InputError(f"{self.name} is damaged, or is not {kind} ({reason}).") from None
+            reason = str(error).strip().partition("\n")[0][:200].rstrip(".")
+            raise InputError(f"{self.name} cannot be read: {reason}. It must be {kind}.") from None
 
     def whole(self) -> io.BytesIO:
         """The bytes of a format that is read in one piece, once its unpacked size is known to be safe."""
-        data = io.BytesIO(self.head(limits.WHOLE + 1) if self.size <= limits.WHOLE else b"")
-        size = max(self.size, data.getbuffer().nbytes)
+        data = io.BytesIO()
+        with self.open() as stream:
+            while max(self.size, data.tell()) <= limits.WHOLE and (chunk := stream.read(1 << 20)):
+                data.write(chunk)
+        size = max(self.size, data.tell())
         if zipfile.is_zipfile(data):
             size = max(size, sum(member.file_size for member in zipfile.ZipFile(data).infolist()))
         if size > limits.WHOLE:

@@ -8,7 +8,7 @@ from hdptopics.files.readers.part import key
 _TEXT_NAME = re.compile(
     r"((full|raw|clean|review|tweet|comment|message|free|open)[ _.]?)?"
     r"(text[eo]?|tekst|текст|body|content|document|abstract|answer|response|comment|review|feedback|message"
-    r"|description|tweet|verbatim|paragraph|sentence|transcript|réponse|commentaire|antwort|kommentar"
+    r"|description|remark|tweet|verbatim|paragraph|sentence|transcript|réponse|commentaire|antwort|kommentar"
     r"|respuesta|comentario)s?"
 )
 # Scripts without spaces count a word for every two letters.
