@@ -165,6 +165,7 @@ PROSE, ESSAY = "the parcel came late again {}", "we study how parcels travel " *
         ({"title": PROSE, "story": ESSAY}, "story"),
         ({"id": "{}", "Comment": "ok{}"}, "Comment"),
         ({"id": "{}", "意见": "服务很好谢谢你们的帮助{}"}, "意见"),
+        ({"answer": PROSE, "remark": "ok{}"}, "answer"),
         ({"liked": PROSE, "disliked": PROSE}, None),
         ({"id": "{}", "name": "Ann Lee{}"}, None),
     ],

@@ -56,7 +56,8 @@ _MONTHS = {
 _ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d(?=[T ]\d\d:|$)")
 _TIME = re.compile(
     r"(t|\bat )?(?<![\d:])\d\d?:\d\d(:\d\d([.,]\d+)?)? ?([ap]\.?m\b\.?)?"
-    r" ?(z\b|utc|gmt|[a-z]+/[a-z_]+|[a-z]{1,3}[sde]?t\b)? ?([-+]\d\d?(:?\d\d)?)?( \(.*\))?|(?<=\d{8})t\d{4,6}z?"
+    r" ?(z\b|utc|gmt|[a-z]+/[a-z_]+|[a-z]{1,3}[sde]?t\b)? ?([-+]\d\d?(:?\d\d)?)?( \(.*\))?"  # the zone
+    r"|(?<=\d{8})t\d{4,6}z?"
 )
 _FILLER = re.compile(
     r"\b((mon|tues?|wed(nes)?|thu(rs?)?|fri|sat(ur)?|sun)(day)?|of|de)\b"

@@ -35,6 +35,8 @@ def obvious_text_column(sample: dict[str, list[str]]) -> str | None:
     if not length:
         return next((name for name in sample if key(name) == "text"), None)
     longest, *others = sorted(length, key=lambda name: -length[name])
-    only_named = is_text_name(longest) and not any(map(is_text_name, others))
+    only_named = is_text_name(longest) and not any(
+        is_text_name(name) and length[name] >= 3 for name in others
+    )
     dwarfs = all(length[longest] > 5 * length[name] and not is_text_name(name) for name in others)
     return longest if only_named or dwarfs else None
