@@ -8,35 +8,43 @@ import numpy as np
 from scipy import sparse
 
 from hdptopics.inference.corpus import Corpus
+from hdptopics.inference.meanfield.local import local_step, no_worse_than, topic_prior
 from hdptopics.inference.meanfield.objective import document_bound
 from hdptopics.inference.meanfield.state import State, first_posterior
-from hdptopics.inference.meanfield.step import Pace, analyse, learn
+from hdptopics.inference.meanfield.step import Pace, learn
 from hdptopics.inference.state import Settings
 from hdptopics.inference.threads import Threads
 
 TAU, KAPPA = 1.0, 0.5
-DOCUMENTS, TOKENS = 500, 50_000  # a default minibatch has at least this many of each
+DOCUMENTS, TOKENS = 500, 500_000
+MOST_COPIES = 4.0  # a minibatch scaled up further passes off its noise as topics
 ROUND = 20  # minibatches, or an eighth of a pass if that is more
 PROGRESS = 0.002  # nats a word
-PATIENCE = 20  # steps without progress
-LONGEST = 400  # steps, or one pass if that is more
+PATIENCE = 20  # steps without progress, after which no more splits are tried
+LONGEST = 300  # steps, likewise
+CLOSING = 10  # further steps, in which merges can take back the last splits
 
 
 def start(corpus: Corpus, settings: Settings, threads: Threads) -> State:
     return State(first_posterior(corpus.sample(1e6), corpus.n_docs, corpus.n_tokens, settings))
 
 
-def batch_size(settings: Settings, mean_length: float) -> int:
-    return settings.batch_size or max(DOCUMENTS, math.ceil(TOKENS / mean_length))
+def batch_size(corpus: Corpus, settings: Settings) -> int:
+    """By default, as large as moves need to see the whole corpus, from DOCUMENTS up to TOKENS."""
+    share = min(1 / MOST_COPIES, TOKENS / corpus.n_tokens)
+    return settings.batch_size or max(DOCUMENTS, math.ceil(share * corpus.n_docs))
 
 
 def _take(state: State, batch: sparse.csr_array, n_docs: int, settings: Settings, threads: Threads) -> State:
     """One step, λ ← (1 − ρ) λ + ρ (η + D/|S| · counts), with ρ = (τ + t)^−κ, or 1 if S is the corpus."""
     posterior, scale = state.posterior, n_docs / batch.shape[0]
     rho = 1.0 if scale == 1 else (TAU + state.steps + 1) ** -KAPPA
-    local = analyse(posterior, batch, state.usage, threads)
+    local = local_step(posterior, batch, threads)
+    if state.usage is not None:
+        local = no_worse_than(state.usage, local, topic_prior(posterior), threads)
     past = np.float32(1 - rho) * posterior.counts
-    step = learn(posterior, past, local, Pace(scale, rho, rho * scale), settings, state.steps, threads)
+    pace = Pace(scale, rho, rho * scale, min(scale, MOST_COPIES))
+    step = learn(posterior, past, local, pace, settings, state.steps, threads)
     return replace(
         state,
         posterior=step.posterior,
@@ -50,10 +58,13 @@ def _take(state: State, batch: sparse.csr_array, n_docs: int, settings: Settings
 
 def advance(state: State, corpus: Corpus, settings: Settings, threads: Threads) -> State:
     """One round: a pass, or a part of a long one."""
-    size = batch_size(settings, corpus.n_tokens / corpus.n_docs)
+    size = batch_size(corpus, settings)
     in_pass = math.ceil(corpus.n_docs / size)
     length = max(ROUND, math.ceil(in_pass / 8))
     order = settings.seed + (state.passes if in_pass > 1 else 0)  # `usage` needs the rows to stay in place
+    closing = state.steps - min(state.progressed + PATIENCE, LONGEST)
+    if closing >= 0:
+        settings = settings._replace(max_topics=1)
     tags, scores, tokens = state.posterior.tags, [], []
     for batch in islice(corpus.minibatches(size, order), state.position, state.position + length):
         state = _take(state, batch, corpus.n_docs, settings, threads)
@@ -64,7 +75,6 @@ def advance(state: State, corpus: Corpus, settings: Settings, threads: Threads) 
     state = replace(state, score=float(np.average(scores, weights=tokens)))
     if state.score > state.best + PROGRESS:
         state = replace(state, best=state.score, progressed=state.steps)
-    settled = state.steps >= state.progressed + PATIENCE and np.array_equal(tags, state.posterior.tags)
-    if state.passes and (settled or state.steps >= LONGEST):
+    if state.passes and closing >= CLOSING and np.array_equal(tags, state.posterior.tags):
         return replace(state, done=True, usage=None)
     return state

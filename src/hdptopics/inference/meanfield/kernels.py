@@ -10,7 +10,7 @@ UNUSED = 1e-4  # a topic with fewer tokens than this, or than this share of the 
 
 
 @kernel
-def _digamma_less_log(x: float) -> float:
+def _digamma_less_log(x: np.float32) -> np.float32:
     """ψ(x) − log(x + SHIFT)."""
     f = np.float32
     inverse = f(1) / (x + f(SHIFT))
@@ -61,7 +61,7 @@ def _reweigh(prior: Floats, active: Ints, usage: Floats, factors: Floats) -> int
         top = max(top, usage[k])
     kept, peak = 0, np.float32(-np.inf)
     for k in active:
-        if usage[k] >= UNUSED * min(top, 1):
+        if usage[k] >= UNUSED * np.minimum(top, 1):
             factors[k] = _digamma_less_log(prior[k] + usage[k])
             peak = max(peak, factors[k])
             active[kept] = k

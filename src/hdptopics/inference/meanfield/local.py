@@ -151,7 +151,7 @@ def share_evidence(usage: Floats, prior: Floats) -> Floats:
     """Σ_k log Γ(αβ_k + N_jk) − log Γ(αβ_k) for each document: what topics add to its three π terms."""
     rows, topics = np.nonzero(usage)
     gains = special.gammaln(prior[topics] + usage[rows, topics]) - special.gammaln(prior)[topics]
-    return np.bincount(rows, gains, len(usage))
+    return np.bincount(rows, gains, len(usage)).astype(float)
 
 
 def no_worse_than(usage: Floats, fresh: Local, prior: Floats, threads: Threads) -> Local:

@@ -1,5 +1,7 @@
 """Merges: which pairs to try, and what joining one would do to the bound."""
 
+from typing import NamedTuple
+
 import numpy as np
 from scipy.special import xlogy
 
@@ -7,17 +9,29 @@ from hdptopics.inference.meanfield.local import Local, share_evidence, sizes, to
 from hdptopics.inference.meanfield.objective import word_evidence
 from hdptopics.inference.state import Floats, Posterior
 
+TRIED = 30  # pairs in one minibatch, since nearly all fail
 DEAD = 1e-4  # a topic with less than this share of the mean size has died
 
 
-def document_gain(posterior: Posterior, local: Local, pair: list[int]) -> float:
-    """The change in the minibatch's z and π terms when a pair's ϕ, θ and β are added."""
+class Evidence(NamedTuple):
+    """How many times a token counts when a move is judged."""
+
+    recent: float  #: one of the minibatch
+    whole: float  #: one of the posterior's counts
+
+
+def share_gain(posterior: Posterior, local: Local, pair: list[int]) -> float:
+    """The change in the minibatch's three π terms when a pair's θ and β are added."""
     usage, prior = local.usage[:, pair], topic_prior(posterior)[pair]
     joined = share_evidence(usage.sum(1, keepdims=True), prior.sum(keepdims=True))
-    shared = np.flatnonzero(usage.all(1))
+    return float((joined - share_evidence(usage, prior)).sum())
+
+
+def entropy_gain(local: Local, pair: list[int]) -> float:
+    """The change in −E log q(z) when a pair's ϕ are added; never positive."""
+    shared = np.flatnonzero(local.usage[:, pair].all(1))
     a, b = (local.tokens(k, shared).data for k in pair)
-    entropy = (xlogy(a, a) + xlogy(b, b) - xlogy(a + b, a + b)).sum(dtype=float)
-    return float((joined - share_evidence(usage, prior)).sum() + entropy)
+    return float((xlogy(a, a) + xlogy(b, b) - xlogy(a + b, a + b)).sum(dtype=float))
 
 
 def topic_gain(posterior: Posterior, counts: Floats) -> float:
@@ -29,21 +43,19 @@ def topic_gain(posterior: Posterior, counts: Floats) -> float:
     return float(joined - a - b - np.log(posterior.gamma))
 
 
-def merge_gain(
-    posterior: Posterior, local: Local, pair: list[int], weight: float, resolution: float
-) -> float:
-    """The lesser of the gain on the minibatch alone and the gain on all that the two topics hold.
+def merge_gain(posterior: Posterior, local: Local, pair: list[int], evidence: Evidence) -> float:
+    """The lesser of the gain on the minibatch and the gain on all that the two topics hold.
 
-    The minibatch alone would erase a topic that it happens to lack. For the rest of the corpus, its
-    document terms are scaled up as far as both topics' sizes allow.
+    The minibatch alone would erase a topic that it happens to lack. For the whole, its document
+    terms are scaled up as far as both topics' sizes allow.
     """
-    recent, whole = local.counts[:, pair], posterior.counts[:, pair] / max(weight, 1)
-    on_topics = topic_gain(posterior, resolution * recent)
-    documents = resolution * document_gain(posterior, local, pair)
-    if on_topics + documents <= 0:
-        return on_topics + documents
+    recent, whole = local.counts[:, pair], evidence.whole * posterior.counts[:, pair]
+    documents = share_gain(posterior, local, pair) + entropy_gain(local, pair)
+    gain = topic_gain(posterior, evidence.recent * recent) + evidence.recent * documents
+    if gain <= 0:
+        return gain
     scale = ((sizes(whole) + 1e-9) / (sizes(recent) + 1e-9)).min()
-    return min(on_topics + documents, topic_gain(posterior, resolution * whole) + scale * documents)
+    return min(gain, topic_gain(posterior, whole) + scale * documents)
 
 
 def _cosines(columns: Floats) -> Floats:
@@ -67,16 +79,18 @@ def candidates(posterior: Posterior, local: Local) -> list[tuple[int, int]]:
 
 
 def choose(
-    posterior: Posterior, local: Local, weight: float, resolution: float
+    posterior: Posterior, local: Local, evidence: Evidence, rng: np.random.Generator
 ) -> list[tuple[int, int, float]]:
     """Disjoint (survivor, absorbed, gain), best first. A dead topic is absorbed whatever the gain."""
-    size = sizes(posterior.counts)
+    size, pairs = sizes(posterior.counts), candidates(posterior, local)
     found = []
-    for a, b in candidates(posterior, local):
-        gain = merge_gain(posterior, local, [a, b], weight, resolution)
-        survivor, absorbed = (a, b) if size[a] >= size[b] else (b, a)
-        if gain > 0 or size[absorbed] < DEAD * size.mean():
-            found.append((survivor, absorbed, gain))
+    for turn, pair in enumerate(rng.permutation(pairs).tolist()):
+        survivor, absorbed = sorted(pair, key=lambda topic: -size[topic])
+        dead = size[absorbed] < DEAD * size.mean()
+        if dead or turn < TRIED:
+            gain = merge_gain(posterior, local, pair, evidence)
+            if dead or gain > 0:
+                found.append((survivor, absorbed, gain))
     chosen, taken = [], set[int]()
     for survivor, absorbed, gain in sorted(found, key=lambda merge: -merge[2]):
         if taken.isdisjoint((survivor, absorbed)):

@@ -6,6 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from hdptopics.inference.meanfield.hyper import best_gamma
+from hdptopics.inference.meanfield.step import WARM_UP
 from hdptopics.inference.state import Floats, Posterior, Settings
 
 ETA = 0.1
@@ -23,8 +24,9 @@ class State:
     best: float = -np.inf  #: the last score that counted as progress
     progressed: int = 0  #: the step at which it was reached
     usage: Floats | None = None  #: N_jk of every document, in the batch algorithm
-    pool: sparse.csr_array | None = None  #: a stream's latest documents, until they fill a minibatch
+    pool: sparse.csr_array | None = None  #: a stream's latest documents
     past: Floats | None = None  #: the counts without the pool's
+    unseen: int = 0  #: documents of the pool that moves have not looked at
 
 
 def first_posterior(
@@ -42,9 +44,9 @@ def first_posterior(
 
 def adopt(posterior: Posterior) -> State:
     """A state that goes on learning from a saved model."""
-    return State(posterior, done=True)
+    return State(posterior, done=True, steps=WARM_UP)
 
 
 def edit(state: State, posterior: Posterior) -> State:
     """Take over a posterior that the user changed. Pooled documents stay in it as they were last counted."""
-    return replace(state, posterior=posterior, usage=None, pool=None, past=None)
+    return replace(state, posterior=posterior, usage=None, pool=None, past=None, unseen=0)

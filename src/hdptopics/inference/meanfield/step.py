@@ -4,14 +4,14 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
 
 from hdptopics.inference.meanfield import hyper, merges, splits
-from hdptopics.inference.meanfield.local import Local, local_step, no_worse_than, sizes, topic_prior
+from hdptopics.inference.meanfield.local import Local, sizes
 from hdptopics.inference.state import Floats, Ints, Move, Posterior, Settings
 from hdptopics.inference.threads import Threads
 
 TRIED, KEPT = 8, 3  # splits in one minibatch
+WARM_UP = 20  # steps before the first merge: new topics are all alike
 
 
 class Pace(NamedTuple):
@@ -20,6 +20,11 @@ class Pace(NamedTuple):
     scale: float  #: D / |S|
     rho: float  #: the step size of β and α
     weight: float  #: λ = η + past + weight · minibatch counts
+    copies: float = 1.0  #: moves judge the minibatch as if it came this many times
+
+    def evidence(self, resolution: float) -> merges.Evidence:
+        """Counts that a step scaled up (weight > 1) are scaled back to the documents really behind them."""
+        return merges.Evidence(resolution * self.copies, resolution / max(self.weight, 1))
 
 
 class Step(NamedTuple):
@@ -97,34 +102,33 @@ def split(step: Step, topic: int, found: splits.Split, weight: float) -> Step:
 
 
 def _try_splits(
-    step: Step, local: Local, tags: Ints, weight: float, settings: Settings, seed: int, threads: Threads
+    step: Step,
+    local: Local,
+    tags: Ints,
+    pace: Pace,
+    settings: Settings,
+    rng: np.random.Generator,
+    threads: Threads,
 ) -> Step:
     """Try a few topics, drawn by size, and keep the best splits. `tags` names the columns of `local`."""
-    posterior = step.posterior
+    posterior, scale = step.posterior, pace.evidence(settings.resolution).recent
     room = min(KEPT, settings.max_topics - posterior.n_topics)
     closed = [*posterior.kept_whole, *(move.tag for move in step.moves)]
     odds = sizes(step.usage) * ~np.isin(posterior.tags, closed)
     if room <= 0 or not odds.any():
         return step
-    count = min(TRIED, np.count_nonzero(odds))
-    topics = np.random.default_rng([settings.seed, seed]).choice(len(odds), count, False, odds / odds.sum())
+    topics = rng.choice(len(odds), min(TRIED, int(np.count_nonzero(odds))), False, odds / odds.sum())
+    streams = dict(zip(topics, rng.spawn(len(topics)), strict=True))
 
     def propose(topic: int) -> splits.Split | None:
         column = tags.tolist().index(posterior.tags[topic])
-        rng = np.random.default_rng([settings.seed, seed, topic + 1])
-        return splits.propose(posterior, topic, local, column, step.past(topic), settings.resolution, rng)
+        return splits.propose(posterior, topic, local, column, step.past(topic), scale, streams[topic])
 
     proposals = zip(topics, threads.map(propose, topics), strict=True)
     good = [(topic, found) for topic, found in proposals if found and found.gain > 0]
     for topic, found in sorted(good, key=lambda pair: -pair[1].gain)[:room]:
-        step = split(step, topic, found, weight)
+        step = split(step, topic, found, pace.weight)
     return step
-
-
-def analyse(posterior: Posterior, batch: sparse.csr_array, usage: Floats | None, threads: Threads) -> Local:
-    """The local step, never worse than `usage` when the same documents were analysed before."""
-    local = local_step(posterior, batch, threads)
-    return local if usage is None else no_worse_than(usage, local, topic_prior(posterior), threads)
 
 
 def learn(
@@ -133,16 +137,17 @@ def learn(
     local: Local,
     pace: Pace,
     settings: Settings,
-    seed: int,
+    number: int,
     threads: Threads,
 ) -> Step:
-    """Everything after the local step. Writes the new counts over `past`."""
+    """The rest of step `number`, after the local step. Writes the new counts over `past`."""
+    rng = np.random.default_rng([settings.seed, number])
     recent = np.float32(pace.weight) * local.counts
     past[local.words] += recent
     step = Step(replace(posterior, counts=past), local.words, recent, local.usage)
-    if settings.moves:
-        step = merge(step, merges.choose(step.posterior, local, pace.weight, settings.resolution))
+    if settings.moves and number >= WARM_UP:
+        step = merge(step, merges.choose(step.posterior, local, pace.evidence(settings.resolution), rng))
     step = step._replace(posterior=hyper.learn(step.posterior, step.usage, pace.scale, pace.rho, threads))
     if settings.moves:
-        step = _try_splits(step, local, posterior.tags, pace.weight, settings, seed, threads)
+        step = _try_splits(step, local, posterior.tags, pace, settings, rng, threads)
     return step

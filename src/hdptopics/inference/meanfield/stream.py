@@ -1,4 +1,8 @@
-"""A stream of unknown length. D is the documents seen and ρ = |S| / D, so counts simply add up."""
+"""A stream of unknown length. D is the documents seen and ρ = |S| / D, so counts simply add up.
+
+New documents are counted at once, and join a pool of the latest ones. When enough have come, the
+whole pool is analysed again as one minibatch, with moves.
+"""
 
 import math
 from dataclasses import replace
@@ -6,60 +10,79 @@ from dataclasses import replace
 import numpy as np
 from scipy import sparse
 
-from hdptopics.inference.meanfield.fit import DOCUMENTS
+from hdptopics.inference.meanfield.births import try_birth
+from hdptopics.inference.meanfield.local import local_step
 from hdptopics.inference.meanfield.objective import document_bound
 from hdptopics.inference.meanfield.state import State, first_posterior
-from hdptopics.inference.meanfield.step import Pace, analyse, learn
+from hdptopics.inference.meanfield.step import WARM_UP, Pace, learn
 from hdptopics.inference.state import Floats, Move, Settings
 from hdptopics.inference.threads import Threads
 
-QUIET = 2  # steps on a minibatch without a move, after which it is left
-REPEATS = 30
+POOL = 250_000  # tokens
+ENOUGH = 250  # new documents for a review; at the start of a stream, as many as came before
+QUIET = 3  # steps without a move that end a review
+LONGEST = 40  # steps in a review
 
 
 def _widen(counts: Floats, n_words: int) -> Floats:
     return np.pad(counts, ((0, n_words - len(counts)), (0, 0)))
 
 
-def _take(
-    state: State, new: sparse.csr_array, settings: Settings, threads: Threads
-) -> tuple[State, list[Move]]:
-    """Learn from the pool with `new` added. A pool that is not full is counted now and again next time."""
+def _admit(state: State, new: sparse.csr_array, settings: Settings, threads: Threads) -> State:
+    """Forget a little, count the new documents and add them to the pool."""
     n_new, n_words = new.shape
-    batch = new
-    if state.pool is not None:
-        pool = sparse.csr_array(
-            (state.pool.data, state.pool.indices, state.pool.indptr), (state.pool.shape[0], n_words)
-        )
-        batch = sparse.vstack([pool, new], format="csr")
-    posterior, size = state.posterior, batch.shape[0]
-    full = size >= (settings.batch_size or DOCUMENTS) // 2
-    past = _widen(posterior.counts if state.past is None else state.past, n_words)
+    posterior = replace(state.posterior, counts=_widen(state.posterior.counts, n_words))
+    local = local_step(posterior, new, threads)
+    score = document_bound(posterior, local) / float(new.sum())
     kept = 0.5 ** (n_new / settings.half_life) if settings.half_life else 1.0
-    past *= np.float32(kept)
-    n_docs = kept * posterior.n_docs + n_new
-    posterior = replace(posterior, counts=_widen(posterior.counts, n_words), n_docs=n_docs)
-    alone = not past.any()  # the pool is all there is: this is the batch algorithm
-    pace = Pace(max(n_docs / size, 1.0), 1.0 if alone else n_new / n_docs, 1.0)
-    settings = settings._replace(moves=settings.moves and (full or alone))
-    steps, last, moves = state.steps, state.steps + 1, list[Move]()
-    while steps < min(last + (QUIET if settings.moves else 0), state.steps + REPEATS):
-        local = analyse(posterior, batch, None, threads)
-        if steps == state.steps:
-            score = document_bound(posterior, local) / float(batch.sum())
-        step = learn(posterior, past, local, pace, settings, steps, threads)
+    counts = kept * posterior.counts
+    past = counts.copy() if state.past is None else kept * _widen(state.past, n_words)
+    counts[local.words] += local.counts
+    if (pool := state.pool) is not None:
+        wide = sparse.csr_array((pool.data, pool.indices, pool.indptr), (pool.shape[0], n_words))
+        new = sparse.vstack([wide, new], format="csr")
+    return replace(
+        state,
+        posterior=replace(posterior, counts=counts, n_docs=kept * posterior.n_docs + n_new),
+        score=score,
+        documents=state.documents + n_new,
+        pool=new,
+        past=past,
+        unseen=state.unseen + n_new,
+    )
+
+
+def _retire(state: State, settings: Settings, threads: Threads) -> tuple[sparse.csr_array, Floats]:
+    """The pool cut to its limit, and the past with the documents that left."""
+    pool, past = state.pool, state.past
+    assert pool is not None and past is not None
+    fitting = np.count_nonzero(np.cumsum(pool.sum(1)[::-1]) <= POOL)
+    leaving = pool.shape[0] - max(state.unseen, int(min(fitting, settings.half_life or math.inf)))
+    past = past.copy()
+    if leaving:
+        local = local_step(state.posterior, pool[:leaving], threads)
+        past[local.words] += local.counts
+    return pool[leaving:], past
+
+
+def _review(state: State, settings: Settings, threads: Threads) -> tuple[State, list[Move]]:
+    """Try a birth on the newest documents, then take steps on the pool until the moves have stopped."""
+    pool, past = _retire(state, settings, threads)
+    posterior, moves = state.posterior, list[Move]()
+    has_room = settings.moves and posterior.n_topics < settings.max_topics
+    can_compare = posterior.n_docs >= 2 * state.unseen  # a theme is new only against a past
+    if has_room and can_compare and (born := try_birth(posterior, pool[-state.unseen :], threads)):
+        posterior, moves, past = born[0], [born[1]], np.pad(past, ((0, 0), (0, 1)))
+    rho = min(state.unseen / posterior.n_docs, 1.0) if past.any() else 1.0
+    pace = Pace(max(posterior.n_docs / pool.shape[0], 1.0), rho, 1.0)
+    steps, end = state.steps, max(state.steps, WARM_UP) + (QUIET if settings.moves else 1)
+    while steps < min(end, state.steps + LONGEST):
+        step = learn(posterior, past, local_step(posterior, pool, threads), pace, settings, steps, threads)
         posterior, past, steps = step.posterior, step.past(), steps + 1
         if step.moves:
-            last, moves = steps, [*moves, *step.moves]
-    return State(
-        posterior,
-        score,
-        state.documents + n_new,
-        done=True,
-        steps=steps,
-        pool=None if full else batch,
-        past=None if full else past,
-    ), moves
+            moves += step.moves
+            end = max(end, steps + QUIET)
+    return replace(state, posterior=posterior, steps=steps, pool=pool, past=past, unseen=0), moves
 
 
 def update(
@@ -68,11 +91,15 @@ def update(
     """Learn from more documents, which may use more words than before."""
     batch = batch[np.diff(batch.indptr) > 0]
     if state is None:
-        posterior = first_posterior(batch, 0, batch.sum(), settings)
-        state = State(posterior, past=np.zeros_like(posterior.counts))
-    n_batches = math.ceil(batch.shape[0] / (settings.batch_size or 2 * DOCUMENTS))
+        posterior = first_posterior(batch, 0, float(batch.sum()), settings)
+        state = State(posterior, done=True, past=np.zeros_like(posterior.counts))
+    size = settings.batch_size or math.inf
+    n_parts = min(batch.shape[0], math.ceil(max(batch.sum() / POOL, batch.shape[0] / size)))
     moves = []
-    for first in range(n_batches):  # dealt like cards, since rows are often sorted
-        state, made = _take(state, batch[first::n_batches], settings, threads)
-        moves += made
+    for first in range(n_parts):  # dealt like cards, since rows are often sorted
+        state = _admit(state, batch[first::n_parts], settings, threads)
+        assert state.pool is not None
+        if state.unseen >= min(ENOUGH, state.posterior.n_docs / 2) or state.pool.sum() > 2 * POOL:
+            state, made = _review(state, settings, threads)
+            moves += made
     return state, moves
