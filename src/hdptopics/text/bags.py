@@ -6,15 +6,16 @@ import numpy as np
 from scipy.sparse import csr_matrix
 
 MAX_COPIES = 5  # of one text, that a block gives to learning
-SHORT = 6  # terms; people who give the same answer in fewer are not copying each other
+SHORT = 7  # words; people who give the same answer in fewer are not copying each other
 
 
 class Bag(NamedTuple):
-    terms: list[str]  # the distinct terms of this block
+    terms: np.ndarray  # the distinct terms of this block
+    keys: np.ndarray  # their hashes
     ids: np.ndarray  # for each occurrence, in reading order, its index in `terms`
     starts: np.ndarray  # each document's first occurrence, and then their number
     blank: np.ndarray  # for each document: whether it was empty,
-    wordless: np.ndarray  # whether it had no word at all,
+    sizes: np.ndarray  # its number of words, stop words included,
     fingerprints: np.ndarray  # and a hash of its terms
 
     def matrix(self, columns: np.ndarray, width: int) -> csr_matrix:
@@ -31,7 +32,7 @@ class Bag(NamedTuple):
         status = np.full(len(self.blank), "ok", object)
         status[np.diff(matrix.indptr) == 0] = "only rare words"
         status[np.diff(self.starts) == 0] = "only stop words"
-        status[self.wordless] = "no words"
+        status[self.sizes == 0] = "no words"
         status[self.blank] = "empty"
         return status
 
@@ -41,7 +42,7 @@ class Bag(NamedTuple):
         ordered = self.fingerprints[order]
         surplus = np.zeros(len(order), bool)
         surplus[order[MAX_COPIES:]] = ordered[MAX_COPIES:] == ordered[:-MAX_COPIES]
-        return surplus & (np.diff(self.starts) >= SHORT)
+        return surplus & (self.sizes >= SHORT) & (np.diff(self.starts) > 0)
 
     def passages(self, passage_words: int | None) -> "Bag":
         """What is learned from: no surplus copies, no empty documents, and long ones cut into equal parts."""
@@ -53,10 +54,7 @@ class Bag(NamedTuple):
         owners = np.repeat(np.arange(len(parts)), parts)
         ranks = np.arange(len(owners)) - (np.cumsum(parts) - parts)[owners]
         starts = (np.cumsum(lengths) - lengths)[owners] + ranks * lengths[owners] // parts[owners]
-        never = np.zeros(len(owners), bool)
-        return Bag(
-            self.terms, ids, np.append(starts, len(ids)), never, never, self.fingerprints[wanted][owners]
-        )
+        return self._replace(ids=ids, starts=np.append(starts, len(ids)))
 
     def by_term(self) -> csr_matrix:
         """Terms x documents. Transposing sorts the entries, in linear time."""

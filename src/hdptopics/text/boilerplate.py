@@ -91,6 +91,6 @@ def _accompanied(owners: np.ndarray, reach: np.ndarray, groups: np.ndarray, copi
     """
     verdicts = []
     for held in groups.T > 0:
-        rest = np.bincount(owners[3 * reach < held.sum()], minlength=len(copies))
+        rest = np.bincount(owners[2 * reach < held.sum()], minlength=len(copies))
         verdicts.append(np.average(rest[held] >= 2, weights=copies[held]) > 0.75)
     return np.array(verdicts)

@@ -4,7 +4,7 @@ import html
 import re
 import unicodedata
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 from hdptopics.errors import InputError
@@ -20,7 +20,10 @@ _ADDRESS = re.compile(r"(?<![\w.+-])[\w.+-]*+@[\w.-]++", re.ASCII)  # e-mail add
 
 _IDEOGRAPHS = r"\p{Han}\p{Hiragana}\p{Katakana}ー"
 _UNSPACED = _IDEOGRAPHS + r"\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
-_LONE_LETTER = r"(?<![\w-])[[\p{Latin}\p{Greek}\p{Cyrillic}]--\p{ASCII}](?![\w-])"
+_SPECIAL = {"\xad": "", "\ufe0e": "", "\ufe0f": "", "\u200b": " ", "\u2010": "-"}
+_SPECIAL |= {joiner: joiner for joiner in "\u200c\u200d"}
+_ASCII = bytes(range(128))
+_INNER_APOSTROPHE = re.compile("'(?<=[а-яіїєґ]')(?=[яюєї])")  # a letter in Ukrainian
 
 
 @cache
@@ -60,11 +63,19 @@ def fold(text: str) -> str:
 def _words_only(text: str, segment: bool) -> str:
     if segment:
         text = pattern(f"[{_UNSPACED}]+").sub(lambda run: f" {' '.join(split_words(run[0]))} ", text)
-    text = pattern(r"'(?<=\p{Cyrillic}')(?=\p{Cyrillic})").sub("ʼ", text)  # a letter in Ukrainian
-    text = text.replace("\xad", "").replace("\u200b", " ").replace("\u2010", "-")
-    # Marks and zero-width joiners belong to a word only after a letter; elsewhere they dress up an emoji.
-    other = r"[^\p{ASCII}\p{L}\p{M}\u200c\u200d]|(?<![\p{L}\p{M}])[\p{M}\u200c\u200d]+"
-    return pattern(f"{other}|{_LONE_LETTER}").sub(".", text)
+    for character in set(text.encode(errors="replace").translate(None, _ASCII).decode()):
+        if (plain := _plain(character)) != character:
+            text = text.replace(character, plain)
+    return _INNER_APOSTROPHE.sub("ʼ", text).replace(".\u200d", ".")  # a joiner between emoji
+
+
+@lru_cache(20_000)
+def _plain(character: str) -> str:
+    """Letters, marks and zero-width joiners make words. All else is punctuation."""
+    if character in _SPECIAL:
+        return _SPECIAL[character]
+    category = unicodedata.category(character)
+    return character if category[0] == "L" or category in ("Mn", "Mc") else "."
 
 
 def split_words(run: str) -> list[str]:

@@ -33,6 +33,11 @@ _KINDS = _byte_kinds()
 
 
 @kernel
+def _mixed(code: np.uint64) -> np.uint64:
+    return code ^ (code >> np.uint64(32))
+
+
+@kernel
 def scan(data: np.ndarray, limits: np.ndarray, ready: np.ndarray) -> tuple[np.ndarray, ...]:
     """Find the words of documents that each end with a zero byte, the last one before `limits[d]`.
 
@@ -52,15 +57,19 @@ def scan(data: np.ndarray, limits: np.ndarray, ready: np.ndarray) -> tuple[np.nd
                 gap = max(gap, PUNCTUATION if kind == JOINER else kind)
                 at += 1
                 continue
-            begin, code, digits = at, _PRIME, 0
+            begin, code, earlier, digits = at, _PRIME, np.uint64(0), 0
             while kind >= DIGIT or (kind == JOINER and kinds[data[at + 1]] >= DIGIT):
-                code = (code ^ np.uint64(data[at])) * _PRIME
+                if data[at] == 32:  # a ready token with spaces has the hash of the phrase
+                    earlier, code = (earlier + _mixed(code)) * _PRIME, _PRIME
+                else:
+                    code = (code ^ np.uint64(data[at])) * _PRIME
                 digits += kind == DIGIT
                 at += 1
                 kind = kinds[data[at]]
             size = at - begin
-            if ready[d] or (1 < size <= MAX_WORD_BYTES and digits < 3 and 2 * digits <= size):
-                hashes[n], gaps[n], begins[n], sizes[n] = code ^ (code >> np.uint64(32)), gap, begin, size
+            one_letter = 2 if data[begin] >= 128 else 1  # in bytes; a Chinese character has more
+            if ready[d] or (one_letter < size <= MAX_WORD_BYTES and digits < 3 and 2 * digits <= size):
+                hashes[n], gaps[n], begins[n], sizes[n] = earlier + _mixed(code), gap, begin, size
                 n, gap = n + 1, SPACE
             else:
                 gap = max(gap, PUNCTUATION)
@@ -91,7 +100,7 @@ def _empty_table(entries: int) -> np.ndarray:
 def _probe(table: np.ndarray, keys: np.ndarray, key: np.uint64) -> int:
     """The slot that holds one more than the index of `key` in `keys`, or else the empty slot for it."""
     mask = len(table) - 1
-    slot = int(key >> np.uint64(33)) & mask
+    slot = int((key * _PRIME) >> np.uint64(33)) & mask
     while table[slot] and keys[table[slot] - 1] != key:
         slot = (slot + 1) & mask
     return slot
@@ -115,7 +124,10 @@ def number(hashes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 @kernel
 def look_up(hashes: np.ndarray, keys: np.ndarray) -> np.ndarray:
     """The index of each hash in `keys`, or -1."""
-    table, found = _empty_table(8 * len(keys)), np.empty(len(hashes), np.int32)
+    table, found = (
+        _empty_table(max(4096, 2 * len(keys)) + min(len(hashes) // 8, 32 * len(keys))),
+        np.empty(len(hashes), np.int32),
+    )
     for i in range(len(keys)):
         table[_probe(table, keys, keys[i])] = i + 1
     for i in range(len(hashes)):
@@ -125,12 +137,12 @@ def look_up(hashes: np.ndarray, keys: np.ndarray) -> np.ndarray:
 
 @kernel
 def hash_spans(hashes: np.ndarray, places: np.ndarray, lengths: np.ndarray) -> np.ndarray:
-    """One hash for each span of tokens."""
+    """One hash for each span of tokens. That of a single token is its own."""
     spans = np.empty(len(places), np.uint64)
     for i in range(len(places)):
         code = np.uint64(0)
         for j in range(places[i], places[i] + lengths[i]):
-            code = (code + hashes[j]) * _PRIME
+            code = code * _PRIME + hashes[j]
         spans[i] = code
     return spans
 

@@ -13,8 +13,7 @@ _WORD = r"[\p{L}\p{N}][\p{L}\p{M}\p{N}\xad\u200c\u200d]*(?:[-_&][\p{L}\p{N}][\p{
 def find(preparation: Preparation, text: str, tokenizer: Tokenizer | None) -> list[tuple[int, int, int]]:
     """(start, end, column) for each term that the text has counted; the longest term wins."""
     bag = preparation.rules.bag([text], tokenizer)
-    terms = [bag.terms[term] for term in dict.fromkeys(bag.ids.tolist())]
-    pairs = zip(terms, preparation.vocabulary.columns(terms).tolist(), strict=True)
+    pairs = zip(bag.terms, preparation.vocabulary.columns(bag.terms, bag.keys).tolist(), strict=True)
     columns = {fold(term): column for term, column in pairs if column >= 0}
     spans = list(_spans(text, preparation.rules.segment))
     words = [fold(text[start:end]).replace("\xad", "") for start, end in spans]

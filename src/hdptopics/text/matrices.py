@@ -21,7 +21,7 @@ def learn(preparation: Preparation, counts: Any, words: Iterable[str]) -> Learne
         next(_blocks(counts, len(words)), None)
     else:
         unknown = (word for word, column in zip(words, old.own_columns(words), strict=True) if column < 0)
-        vocabulary = old.extended(dict.fromkeys(unknown))
+        vocabulary = old.extended(list(dict.fromkeys(unknown)))
         training = Blocks(each.matrix for each in _aligned(vocabulary, counts, words)).matrix()
     new = replace(preparation, vocabulary=vocabulary)
     return Learned(new, training, lambda: _aligned(vocabulary, counts, words), np.zeros(0, np.int64), [])

@@ -1,7 +1,5 @@
 """Two or three words that mostly come together, and in one order: "new york", "secretary of state"."""
 
-from collections.abc import Container
-
 import numpy as np
 
 from hdptopics.text import kernels
@@ -9,31 +7,30 @@ from hdptopics.text.tokens import Tokens
 
 MIN_DOCUMENTS = 5
 MIN_NPMI = 0.5
+SURE = 15  # occurrences; fewer may be chance, unless one part is seldom seen elsewhere
 
 
-def learn(tokens: Tokens, content: np.ndarray, known: Container[str]) -> np.ndarray:
+def learn(tokens: Tokens, content: np.ndarray, known: np.ndarray) -> np.ndarray:
     """The hashes of the phrases among `content` tokens.
 
-    A phrase of words that are all `known` is left out: it would take counts from columns that topics already
-    use, and so look like a new theme.
+    A phrase whose ends are both `known` is left out: it would take counts from columns that topics
+    already use, and so look like a new theme.
     """
     found, owners = [], tokens.owners()
     for length in (2, 3):
         places = _candidates(tokens, content, length)
         hashes = _hashes(tokens.hashes, places, length)
         numbers, firsts = kernels.number(hashes)
-        once_each = kernels.number(hashes + (owners[places].astype(np.uint64) << np.uint64(40)))[1]
+        once_each = kernels.number(hashes + owners[places].astype(np.uint64))[1]
         common = np.bincount(numbers[once_each], minlength=len(firsts)) >= MIN_DOCUMENTS
         counts, firsts = np.bincount(numbers)[common], firsts[common]
         good = _bound(tokens, places[firsts], length, counts)
         # Words of one theme also meet often, but in either order.
         backwards = _hashes(tokens.hashes[::-1].copy(), len(tokens.ids) - length - places[firsts], length)
         good &= 10 * _occurrences(backwards, hashes) <= counts
-        for first in firsts[good]:
-            ends = tokens.ids[[places[first], places[first] + length - 1]]
-            if not all(tokens.words[end] in known for end in ends):
-                found.append(hashes[first])
-    return np.array(found, np.uint64)
+        good &= ~(known[places[firsts]] & known[places[firsts] + length - 1])
+        found.append(hashes[firsts[good]])
+    return np.concatenate(found)
 
 
 def join(tokens: Tokens, content: np.ndarray, phrases: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -75,4 +72,5 @@ def _bound(tokens: Tokens, places: np.ndarray, length: int, counts: np.ndarray) 
         left = _occurrences(everywhere[cut][places], everywhere[cut])
         right = _occurrences(everywhere[length - cut][places + cut], everywhere[length - cut])
         good &= np.log(counts * total / (left * right)) >= MIN_NPMI * np.log(total / counts)
+        good &= (counts >= SURE) | (counts >= 0.3 * np.minimum(left, right))
     return good

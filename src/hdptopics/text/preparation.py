@@ -15,8 +15,9 @@ from hdptopics.text.corpus import Blocks
 from hdptopics.text.rules import Rules
 from hdptopics.text.sample import Sample
 from hdptopics.text.settings import Settings
+from hdptopics.text.tally import Tally
 from hdptopics.text.tokens import Document, Tokenizer
-from hdptopics.text.vocabulary import Tally, Vocabulary, least_documents, stemmer_for
+from hdptopics.text.vocabulary import Vocabulary, least_documents
 
 
 class Counted(NamedTuple):
@@ -41,12 +42,10 @@ class Preparation:
         vocabulary = self.vocabulary
         rules = self.rules.learn(texts.sum(Sample.of), settings, vocabulary)
         if settings.stem and not vocabulary:
-            vocabulary = replace(vocabulary, stemmer=stemmer_for((rules.languages or ("en",))[0]))
+            vocabulary = replace(vocabulary, stemmer=(rules.languages or ("en",))[0])
         bags = texts.map(partial(rules.bag, tokenizer=settings.tokenizer))
-        tally = bags.sum(
-            partial(Tally.of, passage_words=settings.passage_words, max_words=settings.max_words)
-        )
-        total = vocabulary.documents + tally.documents
+        tally = bags.sum(partial(Tally.of, passage_words=settings.passage_words))
+        total = vocabulary.waiting.documents + tally.documents
         least = settings.min_documents or least_documents(tally.documents, total)
         grown, evicted = vocabulary.grown(tally, least, settings.max_words)
         notes = _notes(self.rules, rules, tally)
@@ -64,18 +63,28 @@ class Preparation:
         return self.count(documents, tokenizer).matrix
 
     def _count_bag(self, bag: Bag) -> Counted:
-        matrix = bag.matrix(self.vocabulary.columns(bag.terms), len(self.vocabulary))
+        matrix = bag.matrix(self.vocabulary.columns(bag.terms, bag.keys), len(self.vocabulary))
         return Counted(matrix, bag.status(matrix))
 
     def _count_passages(self, bag: Bag, passage_words: int | None) -> csr_matrix:
-        matrix = bag.passages(passage_words).matrix(self.vocabulary.columns(bag.terms), len(self.vocabulary))
+        matrix = bag.passages(passage_words).matrix(
+            self.vocabulary.columns(bag.terms, bag.keys), len(self.vocabulary)
+        )
         filled = np.diff(matrix.indptr) > 0
         return matrix if filled.all() else matrix[filled]
 
-    def export(self, waiting: bool) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
-        """Arrays and metadata. Words still `waiting` may come from a single document."""
+    def export(self, recent: bool) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
+        """Arrays and metadata. Only `recent` has the waiting words, which may come from one document."""
         rules, vocabulary = self.rules, self.vocabulary
-        arrays = {"boilerplate": rules.boilerplate, "phrases": rules.phrases, "weights": vocabulary.weights}
+        waiting = vocabulary.waiting if recent else Tally.empty()
+        arrays = {
+            "boilerplate": rules.boilerplate,
+            "phrases": rules.phrases,
+            "keys": vocabulary.keys,
+            "weights": vocabulary.weights,
+            "waiting_keys": waiting.keys,
+            "waiting_spread": waiting.spread,
+        }
         return arrays, {
             "languages": rules.languages,
             "segment": rules.segment,
@@ -83,20 +92,23 @@ class Preparation:
             "filler": sorted(rules.filler),
             "stemmer": vocabulary.stemmer,
             "words": vocabulary.words,
-            "waiting": list(vocabulary.waiting.items()) if waiting else [],
-            "documents": vocabulary.documents,
+            "waiting": waiting.terms.tolist(),
+            "documents": vocabulary.waiting.documents,
         }
 
     @classmethod
     def restore(cls, arrays: dict[str, np.ndarray], meta: dict[str, Any]) -> "Preparation":
+        def array(name: str, kind: type = np.uint64, length: int = -1) -> np.ndarray:
+            return arrays[name].astype(kind).reshape(length)  # kernels trust types and lengths
+
         codes = None if meta["languages"] is None else tuple(meta["languages"])
-        hashes = (arrays[name].astype(np.uint64).ravel() for name in ("boilerplate", "phrases"))
-        rules = Rules(
-            codes, meta["segment"], frozenset(meta["stop_words"]), frozenset(meta["filler"]), *hashes
-        )
-        words, waiting = list(map(str, meta["words"])), Counter(dict(meta["waiting"]))
-        weights = arrays["weights"].reshape(len(words))
-        return cls(rules, Vocabulary(meta["stemmer"], words, weights, waiting, meta["documents"]))
+        dropped = frozenset(meta["stop_words"]), frozenset(meta["filler"])
+        rules = Rules(codes, meta["segment"], *dropped, array("boilerplate"), array("phrases"))
+        terms, words = np.array(meta["waiting"], object), list(map(str, meta["words"]))
+        keys, spread = array("waiting_keys", length=len(terms)), array("waiting_spread", np.int64, len(terms))
+        waiting = Tally(terms, keys, spread, meta["documents"])
+        keys, weights = array("keys", length=len(words)), array("weights", float, len(words))
+        return cls(rules, Vocabulary(meta["stemmer"], words, keys, weights, waiting))
 
 
 def why_empty(learned: Learned) -> str:

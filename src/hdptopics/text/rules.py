@@ -1,7 +1,7 @@
 """What turns a text into terms, and how that is learned from a sample."""
 
-from collections.abc import Container
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -10,7 +10,8 @@ from hdptopics.text.bags import Bag
 from hdptopics.text.cleaning import lacks_spaces
 from hdptopics.text.sample import Sample
 from hdptopics.text.settings import Settings
-from hdptopics.text.tokens import Document, Tokenizer, Tokens, spellings, tokenise
+from hdptopics.text.tokens import Document, Tokenizer, Tokens, keys_of, spellings, tokenise
+from hdptopics.text.vocabulary import Vocabulary
 
 MAX_HASHES = 20_000
 
@@ -27,8 +28,8 @@ class Rules:
     def bag(self, documents: list[Document], tokenizer: Tokenizer | None) -> Bag:
         return self._bag(documents, tokenise(documents, self.segment, tokenizer))
 
-    def learn(self, sample: Sample, settings: Settings, known: Container[str]) -> "Rules":
-        """These rules with what a sample adds. `known` is the vocabulary so far."""
+    def learn(self, sample: Sample, settings: Settings, vocabulary: Vocabulary) -> "Rules":
+        """These rules with what a sample adds."""
         pieces = sample.pieces
         prose = (piece for piece in pieces if isinstance(piece, str) and settings.tokenizer is None)
         rules = replace(self, segment=self.segment or lacks_spaces(prose))
@@ -40,10 +41,11 @@ class Rules:
             found = boilerplate.learn(tokens, rules._content(tokens), np.array(list(sample.copies.values())))
             rules = replace(rules, boilerplate=_extended(rules.boilerplate, found))
         if settings.phrases:
+            known = vocabulary.columns(tokens.words, keys_of(tokens.words))[tokens.ids] >= 0
             found = phrases.learn(tokens, rules._content(tokens), known)
             rules = replace(rules, phrases=_extended(rules.phrases, found))
         # What a later batch has all over may be the news of the day.
-        if settings.boilerplate and not known:
+        if settings.boilerplate and not vocabulary:
             rules = replace(rules, filler=filler.learn(rules._bag(pieces, tokens)))
         return rules
 
@@ -58,25 +60,31 @@ class Rules:
         return replace(self, languages=codes, stop_words=own.union(*lists))
 
     def _content(self, tokens: Tokens) -> np.ndarray:
-        return tokens.outside(self.stop_words) & ~boilerplate.find(tokens, self.boilerplate)
+        stopped = kernels.look_up(tokens.hashes, self._stop_keys) >= 0
+        return ~(stopped | boilerplate.find(tokens, self.boilerplate))
+
+    @cached_property
+    def _stop_keys(self) -> np.ndarray:
+        """Tokens that come ready-made keep their capitals."""
+        return keys_of({case(word) for word in self.stop_words for case in (str, str.capitalize, str.upper)})
+
+    @cached_property
+    def _dropped_keys(self) -> np.ndarray:
+        return keys_of(self.filler | {phrase for phrase in self.stop_words if " " in phrase})
 
     def _bag(self, documents: list[Document], tokens: Tokens) -> Bag:
         lengths, keys = phrases.join(tokens, self._content(tokens), self.phrases)
         places = np.flatnonzero(lengths)
-        ids, firsts = kernels.number(keys[places])
-        firsts = places[firsts]
-        terms = [tokens.words[word] for word in tokens.ids[firsts].tolist()]
-        for term in np.flatnonzero(lengths[firsts] > 1).tolist():
-            terms[term] = tokens.phrase(int(firsts[term]), int(lengths[firsts[term]]))
-        dropped = np.array([term in self.filler or term in self.stop_words for term in terms], bool)
-        kept = ~dropped[ids]
-        places = places[kept]
-        starts = np.searchsorted(places, tokens.starts)
+        places = places[kernels.look_up(keys[places], self._dropped_keys) < 0]
+        keys, starts = keys[places], np.searchsorted(places, tokens.starts)
+        ids, firsts = kernels.number(keys)
+        terms = tokens.words[tokens.ids[places[firsts]]]
+        for term in np.flatnonzero(lengths[places[firsts]] > 1).tolist():
+            place = int(places[firsts[term]])
+            terms[term] = tokens.phrase(place, int(lengths[place]))
         blank = np.array([not (each.strip() if isinstance(each, str) else each) for each in documents], bool)
-        fingerprints = kernels.hash_spans(keys[places], starts[:-1], np.diff(starts))
-        return Bag(
-            terms, ids[kept].astype(np.int32), starts, blank, np.diff(tokens.starts) == 0, fingerprints
-        )
+        sizes, fingerprints = np.diff(tokens.starts), kernels.hash_spans(keys, starts[:-1], np.diff(starts))
+        return Bag(terms, keys[firsts], ids.astype(np.int32), starts, blank, sizes, fingerprints)
 
 
 def _extended(old: np.ndarray, new: np.ndarray) -> np.ndarray:

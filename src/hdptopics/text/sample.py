@@ -2,9 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Self
+from operator import itemgetter
+from typing import Any, Self
 from zlib import crc32
 
 from hdptopics.text.tokens import Document
@@ -23,7 +23,8 @@ class Sample:
 
     @classmethod
     def of(cls, documents: list[Document]) -> Self:
-        return cls._trimmed(Counter((_hash(piece), piece) for each in documents for piece in _pieces(each)))
+        pieces = [piece for each in documents for piece in ([each] if size(each) <= 3000 else _pieces(each))]
+        return cls._trimmed(Counter(zip(map(_hash, pieces), pieces, strict=True)))
 
     def __add__(self, other: Self) -> Self:
         return self._trimmed(self.copies + other.copies)
@@ -36,7 +37,7 @@ class Sample:
     def _trimmed(cls, copies: Counter[tuple[int, Document]]) -> Self:
         kept: Counter[tuple[int, Document]] = Counter()
         room = MAX_CHARACTERS
-        for key in sorted(copies, key=lambda key: key[0])[:MAX_PIECES]:
+        for key in sorted(copies, key=itemgetter(0))[:MAX_PIECES]:
             if room < 0:
                 break
             kept[key] = copies[key]
@@ -49,13 +50,10 @@ def size(document: Document) -> int:
     return len(document) if isinstance(document, str) else 6 * len(document)
 
 
-def _pieces(document: Document) -> Iterator[Document]:
-    if size(document) > 3000 and isinstance(document, str):
-        yield from _PIECE.findall(document)
-    elif size(document) > 3000:
-        yield from (document[at : at + _PIECE_TOKENS] for at in range(0, len(document), _PIECE_TOKENS))
-    elif document:
-        yield document
+def _pieces(document: Document) -> list[Any]:
+    if isinstance(document, str):
+        return _PIECE.findall(document)
+    return [document[at : at + _PIECE_TOKENS] for at in range(0, len(document), _PIECE_TOKENS)]
 
 
 def _hash(piece: Document) -> int:

@@ -14,7 +14,7 @@ Tokenizer = Callable[[str], Iterable[str]]
 
 
 class Tokens(NamedTuple):
-    words: list[str]  # the distinct words of this block
+    words: np.ndarray  # the distinct words of this block
     ids: np.ndarray  # for each token: its index in `words`,
     hashes: np.ndarray  # its word's hash,
     gaps: np.ndarray  # and what separates it from the token before (see `kernels`)
@@ -24,13 +24,8 @@ class Tokens(NamedTuple):
         """The document of each token."""
         return np.repeat(np.arange(len(self.starts) - 1), np.diff(self.starts))
 
-    def outside(self, stop_words: frozenset[str]) -> np.ndarray:
-        """For each token, whether it is not a stop word."""
-        stopped = np.fromiter(map(stop_words.__contains__, map(str.lower, self.words)), bool, len(self.words))
-        return ~stopped[self.ids]
-
     def phrase(self, place: int, length: int) -> str:
-        return " ".join([self.words[i] for i in self.ids[place : place + length].tolist()])
+        return " ".join(self.words[self.ids[place : place + length]])
 
 
 def tokenise(
@@ -47,13 +42,18 @@ def tokenise(
     hashes, gaps, begins, sizes, starts = kernels.scan(data, limits, ready)
     ids, firsts = kernels.number(hashes)
     words = kernels.spell(data, begins[firsts], sizes[firsts]).tobytes().decode().split("\0")[:-1]
-    return Tokens(words, ids, hashes, gaps, starts)
+    return Tokens(np.array(words, object), ids, hashes, gaps, starts)
 
 
 def spellings(words: Iterable[str]) -> frozenset[str]:
     """Stop words in the forms that tokens have: "Don't" gives "don't" and "don"."""
     words = [fold(word).strip() for word in words]
-    return frozenset(words + tokenise([word for word in words if " " not in word]).words)
+    return frozenset([*words, *tokenise([word for word in words if " " not in word]).words])
+
+
+def keys_of(terms: Iterable[str]) -> np.ndarray:
+    """The hash of each word or phrase."""
+    return tokenise([tuple(term.replace("\0", " ") or " " for term in terms)]).hashes
 
 
 def missing_tokenizer(text: str) -> list[str]:

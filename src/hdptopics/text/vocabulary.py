@@ -1,15 +1,16 @@
 """The columns of the count matrix, and how they grow within a bound."""
 
-from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Self
+from typing import Any
 
 import numpy as np
 
 from hdptopics.errors import InputError
-from hdptopics.text.bags import Bag
+from hdptopics.text import kernels
+from hdptopics.text.tally import Tally
+from hdptopics.text.tokens import keys_of
 
 MAX_WORDS = 1_000_000
 MAX_WAITING = 100_000
@@ -17,126 +18,90 @@ HALF_LIFE = 100_000  # documents, of a word's claim to its column
 
 
 @dataclass(frozen=True)
-class Tally:
-    """How many documents hold each term. Past `bound` terms, the rarest are dropped."""
-
-    spread: Counter[str]
-    documents: int
-    copies: int  # documents left out as surplus
-    bound: int
-
-    @classmethod
-    def of(cls, bag: Bag, passage_words: int | None, max_words: int) -> Self:
-        counts = bag.passages(passage_words).by_term()
-        spread = Counter(dict(zip(bag.terms, np.diff(counts.indptr).tolist(), strict=True)))
-        return cls(spread, counts.shape[1], int(bag.surplus().sum()), max(400_000, 4 * max_words))
-
-    def __add__(self, other: Self) -> Self:
-        spread = self.spread.copy()
-        spread.update(other.spread)
-        if len(spread) > self.bound:
-            spread = _commonest(spread, self.bound // 2)
-        return replace(
-            self, spread=spread, documents=self.documents + other.documents, copies=self.copies + other.copies
-        )
-
-
-@dataclass(frozen=True)
 class Vocabulary:
     stemmer: str | None = None  # a language code
-    words: list[str] = field(default_factory=list)  # how each column is shown
-    weights: np.ndarray = field(default_factory=lambda: np.zeros(0))  # its recent number of documents
-    waiting: Counter[str] = field(default_factory=Counter)  # terms still too rare for a column
-    documents: int = 0
+    words: list[str] = field(default_factory=list)  # for each column: how it is shown,
+    keys: np.ndarray = field(default_factory=lambda: keys_of([]))  # the hash of its term or stem,
+    weights: np.ndarray = field(default_factory=lambda: np.zeros(0))  # and its recent number of documents
+    waiting: Tally = field(default_factory=Tally.empty)  # terms still too rare for a column
 
     def __len__(self) -> int:
         return len(self.words)
 
-    def __contains__(self, term: object) -> bool:
-        return self.columns([str(term)])[0] >= 0
-
-    def columns(self, terms: list[str]) -> np.ndarray:
+    def columns(self, terms: Iterable[str], keys: np.ndarray) -> np.ndarray:
         """Each term's column, or -1. A word seen only inside a phrase counts as that phrase."""
-        column = self._with_parts.get
-        return np.array([column(key, -1) for key in self._keys(terms)], np.int32)
-
-    def grown(self, tally: Tally, least: int, max_words: int) -> tuple["Vocabulary", np.ndarray]:
-        """The vocabulary with the terms now seen in `least` documents, and the columns that changed hands."""
-        weights = self.weights * 0.5 ** (tally.documents / HALF_LIFE)
-        seen = self.waiting.copy()
-        seen.update(tally.spread)
-        terms = [term for term, spread in seen.items() if spread]
-        keys = self._keys(terms)
-        spread: dict[str, int] = {}
-        shown: dict[str, str] = {}  # a stem is shown as its commonest form
-        for term, key in zip(terms, keys, strict=True):
-            if (column := self._index.get(key)) is not None:
-                weights[column] += seen[term]
-            elif key not in spread:
-                spread[key], shown[key] = seen[term], term
-            else:
-                spread[key] += seen[term]
-                shown[key] = min(shown[key], term, key=lambda form: (-seen[form], form))
-        entrants = sorted(
-            (key for key in spread if spread[key] >= least), key=lambda key: (-spread[key], key)
-        )
-
-        room = max(0, max_words - len(self.words))
-        words = self.words + [shown[key] for key in entrants[:room]]
-        evicted = []
-        for key, column in zip(entrants[room:], np.argsort(weights, kind="stable").tolist(), strict=False):
-            if spread[key] <= weights[column]:
-                break
-            words[column], weights[column] = shown[key], spread[key]
-            evicted.append(column)
-        for key in entrants[: room + len(evicted)]:
-            del shown[key]
-        weights = np.append(weights, [spread[key] for key in entrants[:room]])
-        waiting = Counter({term: seen[term] for term, key in zip(terms, keys, strict=True) if key in shown})
-        waiting, documents = _commonest(waiting, MAX_WAITING), self.documents + tally.documents
-        return Vocabulary(self.stemmer, words, weights, waiting, documents), np.array(evicted, np.int64)
-
-    def extended(self, words: Iterable[str]) -> "Vocabulary":
-        """The vocabulary with a column more for each of these words."""
-        words = self.words + list(words)
-        if len(words) > MAX_WORDS:
-            raise InputError(
-                f"There are {len(words):,} words, and the limit is {MAX_WORDS:,}. Drop the rarest."
-            )
-        return replace(self, words=words, weights=np.append(self.weights, np.ones(len(words) - len(self))))
+        known, columns = self._index
+        stems = self._stems(terms, keys)
+        at = np.searchsorted(known[:-1], stems)
+        return np.where(known[at] == stems, columns[at], -1)
 
     def own_columns(self, terms: list[str]) -> np.ndarray:
         """Each term's column, or -1, with no phrase standing in for a word."""
-        return np.array([self._index.get(key, -1) for key in self._keys(terms)], np.int32)
+        return kernels.look_up(self._stems(terms, keys_of(terms)), self.keys)
 
-    @cached_property
-    def _index(self) -> dict[str, int]:
-        return {key: column for column, key in enumerate(self._keys(self.words))}
+    def grown(self, tally: Tally, least: int, max_words: int) -> tuple["Vocabulary", np.ndarray]:
+        """The vocabulary with the terms now in `least` documents, and the columns that changed hands."""
+        seen = self.waiting + tally
+        stems = self._stems(seen.terms, seen.keys)
+        columns = kernels.look_up(stems, self.keys)
+        weights = self.weights * 0.5 ** (tally.documents / HALF_LIFE)
+        weights += np.bincount(columns + 1, seen.spread, len(self) + 1)[1:]
 
-    @cached_property
-    def _with_parts(self) -> dict[str, int]:
-        phrases = reversed(
-            [(key.split(), column) for key, column in self._index.items() if " " in key.strip()]
+        # Each new stem is put forward by its commonest form.
+        forms = np.flatnonzero(columns < 0)
+        numbers, _ = kernels.number(stems[forms])
+        spread = np.zeros(len(stems))
+        spread[forms] = np.bincount(numbers, seen.spread[forms])[numbers]
+        forms = np.flatnonzero(spread >= least)
+        forms = forms[np.lexsort((seen.keys[forms], -seen.spread[forms], -spread[forms]))]
+        entrants = forms[kernels.number(stems[forms])[1]]
+
+        # They take the free columns, and then those of words with a weaker claim.
+        free = min(len(entrants), max(0, max_words - len(self)))
+        weakest = np.argsort(weights, kind="stable")[: len(entrants) - free]
+        evicted = weakest[spread[entrants[free : free + len(weakest)]] > weights[weakest]]
+        entrants, places = entrants[: free + len(evicted)], np.append(len(self) + np.arange(free), evicted)
+        words, keys, weights = (
+            np.pad(old, (0, free)) for old in (np.array(self.words, object), self.keys, weights)
         )
-        return {part: column for parts, column in phrases for part in (parts[0], parts[-1])} | self._index
+        words[places], keys[places], weights[places] = seen.terms[entrants], stems[entrants], spread[entrants]
+        waiting = seen.only((columns < 0) & (kernels.look_up(stems, stems[entrants]) < 0))
+        return Vocabulary(
+            self.stemmer, words.tolist(), keys, weights, waiting.commonest(MAX_WAITING)
+        ), evicted
 
-    def _keys(self, terms: list[str]) -> list[str]:
+    def extended(self, words: list[str]) -> "Vocabulary":
+        """The vocabulary with a column more for each of these words."""
+        if (size := len(self) + len(words)) > MAX_WORDS:
+            raise InputError(f"There are {size:,} words, and the limit is {MAX_WORDS:,}. Drop the rarest.")
+        keys = np.append(self.keys, self._stems(words, keys_of(words)))
+        weights = np.append(self.weights, np.ones(len(words)))
+        return replace(self, words=self.words + words, keys=keys, weights=weights)
+
+    @cached_property
+    def _index(self) -> tuple[np.ndarray, np.ndarray]:
+        """Sorted keys and their columns, and a last entry for keys past the end."""
+        phrases = [(column, word.split(" ")) for column, word in enumerate(self.words) if " " in word]
+        ends = [end for _, words in phrases for end in (words[0], words[-1])]
+        columns = np.append(np.arange(len(self)), np.repeat([column for column, _ in phrases], 2))
+        keys, firsts = np.unique(np.append(self.keys, self._stems(ends, keys_of(ends))), return_index=True)
+        return np.append(keys, np.uint64(0)), np.append(columns[firsts], -1).astype(np.int32)
+
+    def _stems(self, terms: Iterable[str], keys: np.ndarray) -> np.ndarray:
         if self.stemmer is None:
-            return terms
-        import Stemmer
-
-        stem = Stemmer.Stemmer(self.stemmer, 0).stemWord  # one for each call, as threads cannot share it
-        return [" ".join(map(stem, term.split(" "))) for term in terms]
+            return keys
+        stem = stemmer(self.stemmer)
+        return keys_of([" ".join(map(stem, term.split(" "))) for term in terms])
 
 
-def stemmer_for(code: str) -> str:
+def stemmer(code: str) -> Any:
+    """A new stemming function, as threads cannot share one."""
     import Stemmer
 
     try:
-        Stemmer.Stemmer(code)
+        return Stemmer.Stemmer(code, 0).stemWord
     except KeyError:
         raise InputError(f"There is no stemmer for the language {code!r}. Turn stemming off.") from None
-    return code
 
 
 def least_documents(batch: int, total: int) -> int:
@@ -145,12 +110,3 @@ def least_documents(batch: int, total: int) -> int:
     A long history raises this only to 5, so that the words of a new theme still get in.
     """
     return max(2, round(batch ** (1 / 3) / 6), min(5, round(total ** (1 / 3) / 6)))
-
-
-def _commonest(spread: Counter[str], n: int) -> Counter[str]:
-    """Of equally common terms the latest stay, or a full list would shut out every new word."""
-    if len(spread) <= n:
-        return spread
-    terms, counts = list(spread), np.fromiter(spread.values(), np.int64, len(spread))
-    kept = np.sort(np.argsort(counts, kind="stable")[-n:])
-    return Counter(dict(zip([terms[i] for i in kept.tolist()], counts[kept].tolist(), strict=True)))
