@@ -21,11 +21,13 @@ class Bag(NamedTuple):
     def matrix(self, columns: np.ndarray, width: int) -> csr_matrix:
         """Documents x columns, given each term's column, or -1 to leave it out."""
         found = columns[self.ids]
-        kept = np.flatnonzero(found >= 0)
-        rows = (np.ones(len(kept), np.int32), found[kept], np.searchsorted(kept, self.starts))
+        starts = self.starts - np.searchsorted(np.flatnonzero(found < 0), self.starts)
+        rows = (np.ones(starts[-1], np.int32), found[found >= 0], starts)
         matrix = csr_matrix(rows, shape=(len(self.starts) - 1, width))
+        if matrix.nnz > width:
+            matrix = matrix.tocsc()  # converting sorts the entries, in linear time
         matrix.sum_duplicates()
-        return matrix
+        return matrix.tocsr()
 
     def status(self, matrix: csr_matrix) -> np.ndarray:
         """For each document, "ok" or why its row of `matrix` is empty."""

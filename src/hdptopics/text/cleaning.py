@@ -15,7 +15,7 @@ _HIDDEN = re.compile(
 )
 _LINE_TAG = re.compile(r"</?(?:br|p|div|li|tr|hr|h[1-6])\b[^<>]*+>")
 _TAG = re.compile(r"<[/!?]?[a-z][\w:-]*+(?:\s[^<>=]*+=[^<>]*+|[\s/]*+|(?<=doctype)[^<>]*+)>")
-_URLS = {"://": re.compile(r"(?:https?|ftp)://[!-~]++"), "www.": re.compile(r"www\.[!-~]++")}
+_URLS = [(sign, re.compile(f"{start}[!-~]++")) for sign, start in [("://", "https?://"), ("www.", r"www\.")]]
 _ADDRESS = re.compile(r"(?<![\w.+-])[\w.+-]*+@[\w.-]++", re.ASCII)  # e-mail addresses and @handles
 
 _IDEOGRAPHS = r"\p{Han}\p{Hiragana}\p{Katakana}ー"
@@ -41,8 +41,8 @@ def clean(text: str, segment: bool = False) -> str:
     text = fold(text)
     if "<" in text:
         text = _TAG.sub(" ", _LINE_TAG.sub("\n", _HIDDEN.sub(" ", text)))
-    for sign, url in _URLS.items():
-        if sign[-2] in text and sign in text:  # one character is much the quicker to look for
+    for sign, url in _URLS:
+        if sign in text:
             text = url.sub(".", text)
     if "@" in text:
         text = _ADDRESS.sub(".", text)

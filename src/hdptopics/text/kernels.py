@@ -46,7 +46,7 @@ def scan(data: np.ndarray, limits: np.ndarray, ready: np.ndarray) -> tuple[np.nd
     """
     most = len(data) // 2 + 1
     hashes, gaps = np.empty(most, np.uint64), np.empty(most, np.uint8)
-    begins, sizes = np.empty(most, np.int64), np.empty(most, np.int64)
+    begins, sizes = np.empty(most, np.int32), np.empty(most, np.int32)
     starts = np.zeros(len(limits) + 1, np.int64)
     n = at = 0
     for d in range(len(limits)):
@@ -110,7 +110,7 @@ def _probe(table: np.ndarray, keys: np.ndarray, key: np.uint64) -> int:
 def number(hashes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Number the distinct hashes in order of appearance: each one's number, and each number's first place."""
     table, keys = _empty_table(3 * len(hashes) // 2), np.empty(len(hashes), np.uint64)
-    numbers, firsts, n = np.empty(len(hashes), np.int64), np.empty(len(hashes), np.int64), 0
+    numbers, firsts, n = np.empty(len(hashes), np.int32), np.empty(len(hashes), np.int64), 0
     for i in range(len(hashes)):
         slot = _probe(table, keys, hashes[i])
         if not table[slot]:

@@ -7,7 +7,7 @@ from hdptopics.text.tokens import Tokens
 
 MIN_DOCUMENTS = 5
 MIN_NPMI = 0.5
-SURE = 15  # occurrences; fewer may be chance, unless one part is seldom seen elsewhere
+SURE = 15  # occurrences; fewer may be chance, unless one end is seldom seen elsewhere
 
 
 def learn(tokens: Tokens, content: np.ndarray, known: np.ndarray) -> np.ndarray:
@@ -72,5 +72,6 @@ def _bound(tokens: Tokens, places: np.ndarray, length: int, counts: np.ndarray) 
         left = _occurrences(everywhere[cut][places], everywhere[cut])
         right = _occurrences(everywhere[length - cut][places + cut], everywhere[length - cut])
         good &= np.log(counts * total / (left * right)) >= MIN_NPMI * np.log(total / counts)
-        good &= (counts >= SURE) | (counts >= 0.3 * np.minimum(left, right))
-    return good
+    frequencies = np.bincount(tokens.ids)
+    rarer_end = np.minimum(frequencies[tokens.ids[places]], frequencies[tokens.ids[places + length - 1]])
+    return good & ((counts >= SURE) | (counts >= 0.3 * rarer_end))

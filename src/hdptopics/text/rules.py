@@ -74,7 +74,7 @@ class Rules:
 
     def _bag(self, documents: list[Document], tokens: Tokens) -> Bag:
         lengths, keys = phrases.join(tokens, self._content(tokens), self.phrases)
-        places = np.flatnonzero(lengths)
+        places = np.flatnonzero(lengths > 0)
         places = places[kernels.look_up(keys[places], self._dropped_keys) < 0]
         keys, starts = keys[places], np.searchsorted(places, tokens.starts)
         ids, firsts = kernels.number(keys)
@@ -84,7 +84,7 @@ class Rules:
             terms[term] = tokens.phrase(place, int(lengths[place]))
         blank = np.array([not (each.strip() if isinstance(each, str) else each) for each in documents], bool)
         sizes, fingerprints = np.diff(tokens.starts), kernels.hash_spans(keys, starts[:-1], np.diff(starts))
-        return Bag(terms, keys[firsts], ids.astype(np.int32), starts, blank, sizes, fingerprints)
+        return Bag(terms, keys[firsts], ids, starts, blank, sizes, fingerprints)
 
 
 def _extended(old: np.ndarray, new: np.ndarray) -> np.ndarray:
