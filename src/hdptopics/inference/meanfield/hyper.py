@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 from scipy import optimize, special
 
-from hdptopics.inference.meanfield.local import blocks, digamma, sizes
-from hdptopics.inference.state import Floats, Posterior
+from hdptopics.inference.meanfield.local import blocks, digamma, in_use, sizes
+from hdptopics.inference.state import Floats, Ints, Posterior
 from hdptopics.inference.threads import Threads
 
 FLOOR = 1e-6  # on each entry of β: with γ < 1 the bound grows without limit as the remainder shrinks
@@ -17,13 +17,16 @@ ETA_RANGE = (0.01, 10.0)
 
 
 def weight_objective(
-    logits: Floats, usage: Floats, alpha: float, gamma: float, scale: float
+    logits: Floats, posterior: Posterior, topics: Ints, used: Floats, scale: float
 ) -> tuple[float, Floats]:
-    """The part of the bound that depends on β = `to_weights(logits)`, with θ = αβ + N; and its gradient."""
+    """The part of the bound that depends on β = `to_weights(logits)`, and its gradient.
+
+    θ = αβ + N follows β, so only the N_jk that are not zero matter: `used`, in `topics`.
+    """
+    alpha, gamma = posterior.alpha, posterior.gamma
     weights, shares = to_weights(logits), special.softmax(logits)
     prior = alpha * weights
-    rows, topics = np.nonzero(usage)
-    theta = prior[topics] + usage[rows, topics]
+    theta = prior[topics] + used
     value = scale * (special.gammaln(theta) - special.gammaln(prior)[topics]).sum()
     slopes = special.digamma(theta) - special.digamma(prior)[topics]
     slope = scale * alpha * np.bincount(topics, slopes, len(weights))
@@ -38,13 +41,12 @@ def to_weights(logits: Floats) -> Floats:
 
 def best_weights(posterior: Posterior, usage: Floats, scale: float) -> Floats:
     """β̂, by L-BFGS from the present β."""
+    _, topics, used = in_use(usage)
     start = np.log(np.maximum(posterior.weights - FLOOR, 1e-6 * FLOOR))
     unit = 1 / np.sqrt(posterior.weights + 0.1 / len(usage))  # evens out the curvature, which follows β_k
 
     def loss(step: Floats) -> tuple[float, Floats]:
-        value, gradient = weight_objective(
-            start + unit * step, usage, posterior.alpha, posterior.gamma, scale
-        )
+        value, gradient = weight_objective(start + unit * step, posterior, topics, used, scale)
         return -value / (scale * len(usage)), -unit * gradient / (scale * len(usage))
 
     found = optimize.minimize(loss, np.zeros_like(start), jac=True, method="L-BFGS-B", options={"maxiter": 5})
@@ -67,8 +69,8 @@ def newton(
 
 def best_alpha(posterior: Posterior, usage: Floats, scale: float) -> float:
     """α̂, with θ = αβ + N."""
-    rows, topics = np.nonzero(usage)
-    used, lengths = usage[rows, topics], usage.sum(1, dtype=float)
+    _, topics, used = in_use(usage)
+    lengths = usage.sum(1, dtype=float)
 
     def objective(alpha: float) -> float:
         prior = alpha * posterior.weights

@@ -28,6 +28,14 @@ def subtract_from_log(x: Floats, out: Floats) -> None:
 
 
 @kernel
+def add_rows(x: Floats, out: Floats) -> None:
+    """Add every row to `out`, which may be more precise than they are."""
+    for row in range(x.shape[0]):
+        for column in range(x.shape[1]):
+            out[column] += x[row, column]
+
+
+@kernel
 def _assign(table: Floats, active: Ints, counts: Floats, factors: Floats, ratios: Floats) -> None:
     """Write ratios_w = n_w / Σ_k table_kw factors_k."""
     ratios[:] = 0

@@ -80,7 +80,9 @@ def blocks(n_rows: int, n_columns: int) -> list[slice]:
 
 def sizes(counts: Floats) -> Floats:
     """Tokens in each topic."""
-    return np.einsum("wk->k", counts, dtype=float)
+    totals = np.zeros(counts.shape[1])
+    kernels.add_rows(np.ascontiguousarray(counts, np.float32), totals)
+    return totals
 
 
 def word_table(posterior: Posterior, words: Ints, threads: Threads) -> Floats:
@@ -147,10 +149,16 @@ def local_step(
     return settle(batch, words, table, topic_prior(posterior), effort, threads)
 
 
+def in_use(usage: Floats) -> tuple[Ints, Ints, Floats]:
+    """The document, topic and value of each N_jk that is not zero."""
+    cells = np.flatnonzero(usage > 0)
+    return cells // usage.shape[1], cells % usage.shape[1], usage.ravel()[cells]
+
+
 def share_evidence(usage: Floats, prior: Floats) -> Floats:
     """Σ_k log Γ(αβ_k + N_jk) − log Γ(αβ_k) for each document: what topics add to its three π terms."""
-    rows, topics = np.nonzero(usage)
-    gains = special.gammaln(prior[topics] + usage[rows, topics]) - special.gammaln(prior)[topics]
+    rows, topics, used = in_use(usage)
+    gains = special.gammaln(prior[topics] + used) - special.gammaln(prior)[topics]
     return np.bincount(rows, gains, len(usage)).astype(float)
 
 

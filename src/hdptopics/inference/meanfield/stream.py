@@ -56,7 +56,7 @@ def _retire(state: State, settings: Settings, threads: Threads) -> tuple[sparse.
     """The pool cut to its limit, and the past with the documents that left."""
     pool, past = state.pool, state.past
     assert pool is not None and past is not None
-    fitting = np.count_nonzero(np.cumsum(pool.sum(1)[::-1]) <= POOL)
+    fitting = int(np.count_nonzero(np.cumsum(pool.sum(1)[::-1]) <= POOL))
     leaving = pool.shape[0] - max(state.unseen, int(min(fitting, settings.half_life or math.inf)))
     past = past.copy()
     if leaving:
