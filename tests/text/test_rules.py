@@ -74,6 +74,20 @@ def test_stock_answers_are_not_boilerplate(prepare):
     assert not prepared.terms("whitlock")
 
 
+def test_the_fixed_part_of_a_template_is_not_boilerplate(prepare):
+    endings = [
+        "and I still need a refund for this order",
+        "so please send an engineer to repair it soon",
+        "keeps asking for a password that never works",
+    ]
+    prepared = prepare([f"{slots} {endings[i % 3]}" for i, slots in enumerate(texts([0], 300, 4))])
+    assert all(prepared.terms(word) for word in ("refund", "engineer", "password"))
+
+
+def test_an_answer_of_one_word_is_not_filler(prepare):
+    assert prepare(texts(range(4), 200) + ["price"] * 40).terms("price")
+
+
 def test_duplicates_are_counted_but_only_a_few_are_learned_from(prepare):
     spam = [f"claim free prize money today lucky winner {i}" for i in range(1000)]
     prepared = prepare(texts(range(3), 90) + spam + ["too expensive"] * 50)

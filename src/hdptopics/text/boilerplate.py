@@ -3,6 +3,8 @@
 It is found and stored as hashes of windows: five words in a row, or a whole line that has fewer.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 from scipy.sparse import csr_matrix
 
@@ -15,6 +17,11 @@ MIN_DOCUMENTS = 5
 MIN_SHARE = 0.02
 MAX_TESTED = 300
 MIN_RUN = 7  # repeated words in a row; fewer, unless they are a whole line, are a turn of phrase
+
+
+class _Passage(NamedTuple):
+    windows: np.ndarray
+    places: np.ndarray  # where it starts, in each document that holds it
 
 
 def find(tokens: Tokens, windows: np.ndarray) -> np.ndarray:
@@ -31,66 +38,62 @@ def find(tokens: Tokens, windows: np.ndarray) -> np.ndarray:
 
 
 def learn(tokens: Tokens, content: np.ndarray, copies: np.ndarray) -> np.ndarray:
-    """The windows of boilerplate in a sample, whose documents each stand for so many `copies`."""
-    places, lengths = kernels.line_windows(tokens.gaps, WIDTH)
-    hashes = kernels.hash_spans(tokens.hashes, places, lengths)
-    numbers, firsts = kernels.number(hashes)
-    owners, least = tokens.owners(), max(MIN_DOCUMENTS, MIN_SHARE * len(copies))
-    common = np.flatnonzero(np.bincount(numbers)[numbers] >= least)
-    holders = csr_matrix(
-        (np.ones(len(common), bool), (numbers[common], owners[places[common]])), (len(firsts), len(copies))
-    )
-    spread = np.diff(holders.indptr)
-    common = common[spread[numbers[common]] >= least]
-    places, lengths, numbers = places[common], lengths[common], numbers[common]
-    reach = np.zeros(len(owners), np.int64)  # for each token, the spread of the commonest window over it
-    for offset in range(WIDTH):
-        np.maximum.at(reach, places + np.minimum(offset, lengths - 1), spread[numbers])
-    long, closing = (
-        np.bincount(numbers, each, len(firsts)) for each in _runs(tokens, reach, places, lengths)
-    )
-    occurrences = np.bincount(numbers, minlength=len(firsts))
+    """The windows of boilerplate in a sample, whose documents each stand for so many `copies`.
 
-    # The windows of one passage have the same holders, and are judged together.
-    passages: dict[bytes, list[int]] = {}
-    for window in sorted(np.flatnonzero(long > 0.5 * occurrences), key=lambda window: -spread[window]):
-        held_by = holders.indices[holders.indptr[window] : holders.indptr[window + 1]]
-        passages.setdefault(held_by.tobytes(), []).append(int(window))
+    A repeated passage must leave its documents something to say, or it is a stock answer or a template.
+    A signature closes them. Any other boilerplate comes with every subject alike.
+    """
+    owners = tokens.owners()
+    passages, reach = _repeats(tokens, owners)
     if not passages:
         return np.zeros(0, np.uint64)
-    members = list(passages.values())[:MAX_TESTED]
-    leaders = [windows[0] for windows in members]
-    groups = holders[leaders].T.astype(np.float32).toarray(order="C")
-
+    groups = np.zeros((len(copies), len(passages)), np.float32)
+    for group, passage in enumerate(passages):
+        groups[owners[passage.places], group] = 1
     own = content & (reach == 0)
     counts = csr_matrix(
         (np.ones(own.sum()), (tokens.ids[own], owners[own])), (len(tokens.words), len(copies))
     )
     strength, chance = association(counts[np.diff(counts.indptr) >= 3], groups)
-    aside = (strength < 0.3 + 0.1 * chance) | (closing[leaders] > 0.8 * occurrences[leaders])
-    aside &= _accompanied(owners[content], reach[content], groups, copies)
-    return hashes[firsts[[window for i in np.flatnonzero(aside) for window in members[i]]]]
+
+    found = [np.zeros(0, np.uint64)]
+    for passage, anywhere in zip(passages, strength < 0.3 + 0.1 * chance, strict=True):
+        holders = owners[passage.places]
+        rarer = np.flatnonzero(content & (2 * reach < len(holders)))
+        edges = np.searchsorted(rarer, [tokens.starts[holders], passage.places, tokens.starts[holders + 1]])
+        before, after = np.diff(edges, axis=0)
+        gap = np.median(tokens.gaps[passage.places])
+        set_apart = gap == kernels.LINE or (gap == kernels.PUNCTUATION and len(holders) > len(copies) / 4)
+        closes = (before >= (3 if set_apart else 8)) & (after <= 2)
+        aside = closes | (anywhere & (before + after >= 8))
+        if np.average(aside, weights=copies[holders]) > 2 / 3:
+            found.append(passage.windows)
+    return np.concatenate(found)
 
 
-def _runs(
-    tokens: Tokens, reach: np.ndarray, places: np.ndarray, lengths: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """For each window: is it a whole line or in a long run of repeats? Does that run end a text?"""
-    repeated = reach > 0
-    runs = np.cumsum(~repeated | (tokens.gaps == kernels.DOCUMENT))
+def _repeats(tokens: Tokens, owners: np.ndarray) -> tuple[list[_Passage], np.ndarray]:
+    """The most widespread passages; and for each token, how many documents repeat a window over it."""
+    least = max(MIN_DOCUMENTS, MIN_SHARE * (len(tokens.starts) - 1))
+    places, lengths = kernels.line_windows(tokens.gaps, WIDTH)
+    hashes = kernels.hash_spans(tokens.hashes, places, lengths)
+    numbers, _ = kernels.number(hashes)
+    kept = kernels.number(hashes + owners[places].astype(np.uint64))[1]  # once for each document
+    spread = np.bincount(numbers[kept])[numbers]
+    common, reach = spread >= least, np.zeros(len(owners), np.int64)
+    for offset in range(WIDTH):
+        np.maximum.at(reach, places[common] + np.minimum(offset, lengths[common] - 1), spread[common])
+
     gaps = np.append(tokens.gaps, kernels.DOCUMENT)
-    whole_line = (gaps[places] >= kernels.LINE) & (gaps[places + lengths] >= kernels.LINE)
-    long = np.bincount(runs, repeated)[runs[places]] >= MIN_RUN
-    return long | whole_line, np.isin(runs[places], runs[gaps[1:] == kernels.DOCUMENT])
+    runs = np.cumsum((reach == 0) | (tokens.gaps == kernels.DOCUMENT))
+    long = np.bincount(runs, reach > 0)[runs[places]] >= MIN_RUN
+    long |= (gaps[places] >= kernels.LINE) & (gaps[places + lengths] >= kernels.LINE)
+    kept = kept[common[kept]]
+    kept = kept[np.lexsort((numbers[kept], -spread[kept]))]
 
-
-def _accompanied(owners: np.ndarray, reach: np.ndarray, groups: np.ndarray, copies: np.ndarray) -> np.ndarray:
-    """For each passage, whether most of its documents also say something much less widespread.
-
-    If they do not, the passage is what they have to say: a stock answer, or a text made from a template.
-    """
-    verdicts = []
-    for held in groups.T > 0:
-        rest = np.bincount(owners[2 * reach < held.sum()], minlength=len(copies))
-        verdicts.append(np.average(rest[held] >= 2, weights=copies[held]) > 0.75)
-    return np.array(verdicts)
+    # The windows of one passage are in the same documents.
+    passages: dict[bytes, list[np.ndarray]] = {}
+    for window in np.split(kept, np.flatnonzero(np.diff(numbers[kept])) + 1):
+        if 2 * long[window].sum() > len(window):
+            passages.setdefault(owners[places[window]].tobytes(), []).append(window)
+    tested = list(passages.values())[:MAX_TESTED]
+    return [_Passage(hashes[each][:, 0], places[each].min(axis=0)) for each in map(np.array, tested)], reach

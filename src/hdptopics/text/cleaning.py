@@ -63,6 +63,7 @@ def fold(text: str) -> str:
 def _words_only(text: str, segment: bool) -> str:
     if segment:
         text = pattern(f"[{_UNSPACED}]+").sub(lambda run: f" {' '.join(split_words(run[0]))} ", text)
+        text = pattern(r" \p{Hiragana}{1,2}(?= )").sub(" .", text)  # Japanese particles and endings
     for character in set(text.encode(errors="replace").translate(None, _ASCII).decode()):
         if (plain := _plain(character)) != character:
             text = text.replace(character, plain)
@@ -92,7 +93,10 @@ def split_words(run: str) -> list[str]:
 
 def lacks_spaces(texts: Iterable[str]) -> bool:
     """Whether a good part of the texts is in runs of Chinese, Japanese or Thai too long to be words."""
-    run = rf"[{_IDEOGRAPHS}]{{5,}}|[{_UNSPACED}]{{15,}}"
     texts = list(texts)
-    unspaced = sum(sum(map(len, pattern(run).findall(text))) for text in texts if not text.isascii())
-    return unspaced > 0.05 * sum(map(len, texts))
+    wide = "\n".join(text for text in texts if not text.isascii())
+    if not wide:
+        return False
+    runs = rf"[{_IDEOGRAPHS}]{{5,}}|[{_UNSPACED}]{{15,}}", f"[{_UNSPACED}]+"
+    unspaced, script = (sum(map(len, pattern(run).findall(wide))) for run in runs)
+    return unspaced > max(0.3 * script, 0.02 * sum(map(len, texts)))

@@ -38,7 +38,9 @@ def learn(bag: Bag) -> frozenset[str]:
     counts = bag.passages(None).by_term()[:, :MAX_DOCUMENTS]
     spread = np.diff(counts.indptr)
     tested = np.argsort(-spread, kind="stable")[:MAX_TESTED]
-    tested = tested[spread[tested] >= 10]
+    # A word that is mostly a whole answer has no company to be judged by.
+    company = (counts[tested] > 0) @ counts.sum(axis=0).A1
+    tested = tested[(spread[tested] >= 10) & (company >= 3 * spread[tested])]
     if not len(tested):
         return frozenset()
     # Half of the words judge the other half, so that none is its own company.
