@@ -8,6 +8,7 @@ from scipy import sparse
 
 from hdptopics.inference.meanfield import births, merges, splits, step
 from hdptopics.inference.meanfield.local import local_step
+from hdptopics.inference.state import Posterior
 from hdptopics.inference.threads import Threads
 
 ONE = Threads(1)
@@ -82,3 +83,13 @@ def test_a_split_gives_the_past_to_the_child_that_resembles_it(before):
     divided = splits.divide(past, children)
     np.testing.assert_allclose(divided.sum(1), past, rtol=1e-5)
     assert divided[:, 1].sum() > 0.95 * past.sum()
+
+
+@pytest.mark.parametrize(("extra", "needless"), [([0, 1], True), ([7], False)])
+def test_a_blend_of_two_topics_is_needless_and_a_real_one_is_not(extra, needless):
+    truth = bars(n_docs=1, side=4)[1]
+    kept = truth if needless else np.delete(truth, extra, 0)
+    counts = np.column_stack([500 * kept.T, 100 * truth[extra].mean(0)]).astype(np.float32)
+    n = counts.shape[1]
+    posterior = Posterior(counts, np.full(n + 1, 1 / (n + 1)), 1.0, 1.0, 0.1, np.arange(n), n, 80)
+    assert (merges.removal_gain(posterior, local_step(posterior, COUNTS, ONE), n - 1, ONE) > 0) == needless

@@ -17,7 +17,7 @@ from hdptopics.inference.threads import Threads
 
 TAU, KAPPA = 1.0, 0.5
 DOCUMENTS, TOKENS = 500, 500_000
-MOST_COPIES = 4.0  # a minibatch scaled up further passes off its noise as topics
+MOST_COPIES = 30.0  # a minibatch scaled up further passes off its noise as topics
 ROUND = 20  # minibatches, or an eighth of a pass if that is more
 PROGRESS = 0.002  # nats a word
 PATIENCE = 20  # steps without progress, after which no more splits are tried
@@ -30,8 +30,8 @@ def start(corpus: Corpus, settings: Settings, threads: Threads) -> State:
 
 
 def batch_size(corpus: Corpus, settings: Settings) -> int:
-    """By default, as large as moves need to see the whole corpus, from DOCUMENTS up to TOKENS."""
-    share = min(1 / MOST_COPIES, TOKENS / corpus.n_tokens)
+    """By default a quarter of the corpus, with at most TOKENS, but no fewer than DOCUMENTS."""
+    share = min(1 / 4, TOKENS / corpus.n_tokens)
     return settings.batch_size or max(DOCUMENTS, math.ceil(share * corpus.n_docs))
 
 

@@ -5,11 +5,13 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import xlogy
 
-from hdptopics.inference.meanfield.local import Local, share_evidence, sizes, topic_prior
+from hdptopics.inference.meanfield.local import LEARNING, Local, settle, share_evidence, sizes, topic_prior
 from hdptopics.inference.meanfield.objective import word_evidence
 from hdptopics.inference.state import Floats, Posterior
+from hdptopics.inference.threads import Threads
 
 TRIED = 30  # pairs in one minibatch, since nearly all fail
+USERS = 20  # documents of a minibatch that must use a topic before they can call it needless
 DEAD = 1e-4  # a topic with less than this share of the mean size has died
 
 
@@ -78,18 +80,43 @@ def candidates(posterior: Posterior, local: Local) -> list[tuple[int, int]]:
     return sorted(pairs)
 
 
+def removal_gain(posterior: Posterior, local: Local, topic: int, threads: Threads) -> float:
+    """The change in the minibatch's z, π and word terms when its documents must do without a topic."""
+    prior, users = topic_prior(posterior), local.usage[:, topic] > 0
+    others = np.delete(prior, topic) / (1 - posterior.weights[topic])
+    table, usage = (np.ascontiguousarray(np.delete(x, topic, 1)) for x in (local.table, local.usage))
+    without = settle(local.batch[users], local.words, table, others, LEARNING, threads)
+    usage[users] = without.usage
+    shares = share_evidence(usage, others) - share_evidence(local.usage, prior)
+    return float(shares.sum() + without.normalisers().sum() - local.normalisers()[users].sum())
+
+
+def _needless(posterior: Posterior, local: Local, rng: np.random.Generator, threads: Threads) -> list[int]:
+    """Dead topics, and perhaps a small one that the minibatch uses but is better off without.
+
+    No merge removes a blend of two other topics, since it resembles neither.
+    """
+    size, recent = sizes(posterior.counts), sizes(local.usage)
+    needless = np.flatnonzero(size < DEAD * size.mean()).tolist()
+    present = (recent / recent.sum() > 0.5 * size / size.sum()) & ((local.usage > 1).sum(0) >= USERS)
+    if len(small := np.flatnonzero(present & (size < 0.5 * size.mean()))):
+        topic = int(rng.choice(small))
+        if removal_gain(posterior, local, topic, threads) > 0:
+            needless.append(topic)
+    return needless
+
+
 def choose(
-    posterior: Posterior, local: Local, evidence: Evidence, rng: np.random.Generator
+    posterior: Posterior, local: Local, evidence: Evidence, rng: np.random.Generator, threads: Threads
 ) -> list[tuple[int, int, float]]:
-    """Disjoint (survivor, absorbed, gain), best first. A dead topic is absorbed whatever the gain."""
-    size, pairs = sizes(posterior.counts), candidates(posterior, local)
+    """Disjoint (survivor, absorbed, gain), best first. A needless topic is absorbed whatever the gain."""
+    size, needless = sizes(posterior.counts), _needless(posterior, local, rng, threads)
     found = []
-    for turn, pair in enumerate(rng.permutation(pairs).tolist()):
+    for turn, pair in enumerate(rng.permutation(candidates(posterior, local)).tolist()):
         survivor, absorbed = sorted(pair, key=lambda topic: -size[topic])
-        dead = size[absorbed] < DEAD * size.mean()
-        if dead or turn < TRIED:
+        if absorbed in needless or turn < TRIED:
             gain = merge_gain(posterior, local, pair, evidence)
-            if dead or gain > 0:
+            if absorbed in needless or gain > 0:
                 found.append((survivor, absorbed, gain))
     chosen, taken = [], set[int]()
     for survivor, absorbed, gain in sorted(found, key=lambda merge: -merge[2]):

@@ -34,10 +34,12 @@ def first_posterior(
 ) -> Posterior:
     """Topics of equal size, each the corpus's word frequencies, roughened and tilted to one document."""
     n_topics, rng = min(settings.initial_topics, settings.max_topics), np.random.default_rng(settings.seed)
-    seeds = sample[rng.choice(sample.shape[0], n_topics, replace=n_topics > sample.shape[0])].toarray()
     frequencies = sample.sum(0) / sample.sum()
-    topics = frequencies * rng.gamma(100, 0.01, seeds.shape) + 0.1 * seeds / seeds.sum(1, keepdims=True)
-    counts = (topics * (n_tokens / topics.sum())).T.astype(np.float32, order="C")
+    counts = np.empty((sample.shape[1], n_topics), np.float32)
+    for topic, row in enumerate(rng.choice(sample.shape[0], n_topics, replace=n_topics > sample.shape[0])):
+        seed = sample[[row]].sum(0)
+        words = frequencies * rng.gamma(100, 0.01, len(counts)) + 0.1 * seed / seed.sum()
+        counts[:, topic] = words * (n_tokens / n_topics / words.sum())
     weights = np.full(n_topics + 1, 1 / (n_topics + 1))
     return Posterior(counts, weights, 1.0, best_gamma(weights), ETA, np.arange(n_topics), n_topics, n_docs)
 

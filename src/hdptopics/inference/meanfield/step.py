@@ -146,7 +146,9 @@ def learn(
     past[local.words] += recent
     step = Step(replace(posterior, counts=past), local.words, recent, local.usage)
     if settings.moves and number >= WARM_UP:
-        step = merge(step, merges.choose(step.posterior, local, pace.evidence(settings.resolution), rng))
+        step = merge(
+            step, merges.choose(step.posterior, local, pace.evidence(settings.resolution), rng, threads)
+        )
     step = step._replace(posterior=hyper.learn(step.posterior, step.usage, pace.scale, pace.rho, threads))
     if settings.moves:
         step = _try_splits(step, local, posterior.tags, pace, settings, rng, threads)
