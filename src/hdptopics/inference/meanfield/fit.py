@@ -42,9 +42,10 @@ def _take(state: State, batch: sparse.csr_array, n_docs: int, settings: Settings
     local = local_step(posterior, batch, threads)
     if state.usage is not None:
         local = no_worse_than(state.usage, local, topic_prior(posterior), threads)
-    past = np.float32(1 - rho) * posterior.counts
     pace = Pace(scale, rho, rho * scale, min(scale, MOST_COPIES))
-    step = learn(posterior, past, local, pace, settings, state.steps, threads)
+    step = learn(
+        posterior, np.float32(1 - rho) * posterior.counts, local, pace, settings, state.steps, threads
+    )
     return replace(
         state,
         posterior=step.posterior,

@@ -58,11 +58,13 @@ def merge(step: Step, chosen: list[tuple[int, int, float]]) -> Step:
     posterior, tags = step.posterior, step.posterior.tags
     survivors, absorbed, _ = (list(part) for part in zip(*chosen, strict=True))
     moves = [Move("merged", int(tags[a]), int(tags[b]), gain) for a, b, gain in chosen]
+    kept = np.delete(np.arange(len(tags)), absorbed)
 
     def join(columns: Floats) -> Floats:
-        columns = columns.copy()
-        columns[..., survivors] += columns[..., absorbed]
-        return np.ascontiguousarray(np.delete(columns, absorbed, -1))
+        """Topics are on the last axis, which for β ends with the remainder."""
+        joined = columns.take(np.delete(np.arange(columns.shape[-1]), absorbed), -1)
+        joined[..., np.searchsorted(kept, survivors)] += columns[..., absorbed]
+        return joined
 
     for move in moves:
         posterior = _follow(posterior, move.tag, move.other)
@@ -70,7 +72,7 @@ def merge(step: Step, chosen: list[tuple[int, int, float]]) -> Step:
         posterior,
         counts=join(posterior.counts),
         weights=join(posterior.weights),
-        tags=np.delete(tags, absorbed),
+        tags=tags[kept],
     )
     return Step(posterior, step.words, join(step.recent), join(step.usage), (*step.moves, *moves))
 
@@ -142,9 +144,11 @@ def learn(
 ) -> Step:
     """The rest of step `number`, after the local step. Writes the new counts over `past`."""
     rng = np.random.default_rng([settings.seed, number])
-    recent = np.float32(pace.weight) * local.counts
-    past[local.words] += recent
-    step = Step(replace(posterior, counts=past), local.words, recent, local.usage)
+    step = Step(
+        replace(posterior, counts=past), local.words, np.float32(pace.weight) * local.counts, local.usage
+    )
+    past[local.words] += step.recent
+    del past  # so that a move's new table replaces it in memory
     if settings.moves and number >= WARM_UP:
         step = merge(
             step, merges.choose(step.posterior, local, pace.evidence(settings.resolution), rng, threads)
