@@ -5,7 +5,9 @@ from typing import Protocol, TypeVar
 
 from scipy.sparse import csr_array
 
+from hdptopics.inference.distinct import Distinct
 from hdptopics.inference.state import Floats
+from hdptopics.inference.threads import Threads
 
 Shared = TypeVar("Shared")
 
@@ -17,11 +19,11 @@ class Corpus(Protocol):
     n_words: int
     n_tokens: float
 
-    def sample(self, max_tokens: float) -> csr_array:
-        """A uniform sample of the non-empty documents, shuffled; all of them when they fit."""
+    def sample(self, max_cells: float) -> Distinct:
+        """A uniform sample of the distinct, non-empty documents, shuffled; all of them when they fit."""
 
     def minibatches(self, size: int, seed: int) -> Iterator[csr_array]:
         """One shuffled pass over the non-empty documents, in near-equal minibatches."""
 
-    def total(self, function: Callable[[csr_array, Shared], Floats], shared: Shared) -> Floats:
-        """The sum of `function(block, shared)` over blocks of rows that cover the corpus."""
+    def total(self, function: Callable[[csr_array, Shared, Threads], Floats], shared: Shared) -> Floats:
+        """The sum of `function(block, shared, threads)` over blocks of rows that cover the corpus."""

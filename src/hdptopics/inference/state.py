@@ -1,6 +1,7 @@
 """What both methods share: settings, the posterior over topics, and the record of a move."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -41,6 +42,11 @@ class Posterior:
     @property
     def n_topics(self) -> int:
         return len(self.tags)
+
+    @cached_property
+    def sizes(self) -> Floats:
+        """The tokens in each topic."""
+        return self.counts.sum(0, dtype=np.float64)
 
 
 class Move(NamedTuple):

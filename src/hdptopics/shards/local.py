@@ -1,27 +1,48 @@
-"""A corpus on this machine."""
+"""Shards on this machine: one block after another, each on all threads."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import reduce
 from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
 
-
-class LocalCorpus:
-    def __init__(self, counts: csr_array) -> None:
-        self._counts = counts[np.diff(counts.indptr) > 0]
-        self.n_docs, self.n_words = self._counts.shape
-        self.n_tokens = float(counts.sum(dtype=np.float64))
-
-    def sample(self, max_tokens: float) -> csr_array:
-        order = np.random.default_rng(0).permutation(self.n_docs)
-        return self._counts[order[: max(1, int(self.n_docs * min(1, max_tokens / self.n_tokens)))]]
-
-    def minibatches(self, size: int, seed: int) -> Iterator[csr_array]:
-        order = np.random.default_rng(seed).permutation(self.n_docs)
-        for rows in np.array_split(order, -(-self.n_docs // size)):
-            yield self._counts[rows]
+from hdptopics.errors import InputError
+from hdptopics.inference.state import Floats
+from hdptopics.inference.threads import Threads
+from hdptopics.shards.blocks import canonical, evened, is_matrix
+from hdptopics.shards.corpus import Result, Shared, Task
 
 
-def open_corpus(counts: Any) -> Any:
-    return LocalCorpus(csr_array(counts, dtype=np.float32))
+class LocalShards:
+    def __init__(self, counts: Any, threads: Threads) -> None:
+        self._matrix = canonical(counts) if is_matrix(counts) else None
+        self._source, self._threads = counts, threads
+        self._n_rows: int | None = None
+
+    def blocks(self) -> Iterator[csr_array]:
+        n_rows = 0
+        for block in evened(map(canonical, self._source) if self._matrix is None else [self._matrix]):
+            n_rows += block.shape[0]
+            yield block
+        if self._n_rows not in (None, n_rows):
+            raise InputError(
+                f"The counts had {self._n_rows:,} rows, and {n_rows:,} when read again. They must not change, "
+                "and a generator can be read only once: pass a list, or an object whose __iter__ starts afresh."
+            )
+        self._n_rows = n_rows
+
+    def reduce(
+        self, task: Task[Shared, Result], shared: Shared, combine: Callable[[Result, Result], Result]
+    ) -> Result:
+        results = (task(block, shared, self._threads) for block in self.blocks())
+        try:
+            return reduce(combine, results, next(results))
+        except StopIteration:
+            raise InputError(
+                "There are no documents: the input is empty, or a generator that is used up."
+            ) from None
+
+    def rows(self, task: Task[Shared, Floats], shared: Shared, width: int) -> Floats:
+        parts = [task(block, shared, self._threads) for block in self.blocks()]
+        return parts[0] if len(parts) == 1 else np.vstack([np.empty((0, width)), *parts])

@@ -26,7 +26,7 @@ CLOSING = 10  # further steps, in which merges can take back the last splits
 
 
 def start(corpus: Corpus, settings: Settings, threads: Threads) -> State:
-    return State(first_posterior(corpus.sample(1e6), corpus.n_docs, corpus.n_tokens, settings))
+    return State(first_posterior(corpus.sample(1e6).docs, corpus.n_docs, corpus.n_tokens, settings))
 
 
 def batch_size(corpus: Corpus, settings: Settings) -> int:

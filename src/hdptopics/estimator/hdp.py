@@ -1,0 +1,311 @@
+"""The scikit-learn estimator."""
+
+import os
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from threading import RLock
+from typing import Any, Self
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from scipy.sparse import csr_array, vstack
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.exceptions import NotFittedError
+
+from hdptopics import storage
+from hdptopics.errors import InputError
+from hdptopics.estimator import checks, learning, saving
+from hdptopics.estimator.display import progress_line
+from hdptopics.estimator.model import Model, engine
+from hdptopics.inference.completion import completion
+from hdptopics.inference.predictive import curation
+from hdptopics.inference.predictive.fit import SAMPLE_CELLS
+from hdptopics.inference.state import Floats, Ints, Posterior, Settings
+from hdptopics.inference.threads import Threads
+from hdptopics.shards import open_corpus, open_shards
+from hdptopics.shards.corpus import Shards, add
+
+FilePath = str | os.PathLike[str]
+CHECKPOINT_SECONDS = 5  #: at least, and twenty times as long as the last one took to write
+_LOCKS: WeakKeyDictionary["HDP", RLock] = WeakKeyDictionary()  # kept outside, so that models can be pickled
+
+
+def _fitted(read: Callable[[Model], Any], doc: str) -> Any:
+    return property(lambda self: read(self._fitted_model()), doc=doc)
+
+
+class HDP(TransformerMixin, BaseEstimator):
+    """Topics from counts, by the hierarchical Dirichlet process. It learns how many there are.
+
+    Counts are documents x words: a SciPy sparse matrix, a NumPy array or a DataFrame; an iterable of sparse row
+    blocks that can be read again and again, for corpora larger than memory; or a Dask array of row blocks.
+
+    Parameters
+    ----------
+    method : "predictive" or "meanfield"
+        The default judges every move on held-out documents. "meanfield" is Bryant and Sudderth's algorithm.
+    resolution : float
+        Higher gives more topics.
+    initial_topics, max_topics : int
+        How many topics the search starts from, and may reach.
+    moves : bool
+        Whether topics may be born, split and merged. If not, there are `initial_topics` of them.
+    batch_size : int or None
+        Documents in a minibatch of "meanfield". As many as the corpus holds gives the batch algorithm.
+    half_life : float or None
+        In `partial_fit`, the number of later documents after which a document counts half.
+    n_jobs : int or None
+        Threads; None for all cores. Results do not depend on it.
+    random_state : int, RandomState or None
+    verbose : bool
+        Whether to show progress on standard error.
+    """
+
+    _model: Model | None = None
+
+    def __init__(
+        self,
+        *,
+        method: str = "predictive",
+        resolution: float = 1.0,
+        initial_topics: int = 1,
+        max_topics: int = 500,
+        moves: bool = True,
+        batch_size: int | None = None,
+        half_life: float | None = None,
+        n_jobs: int | None = None,
+        random_state: Any = 0,
+        verbose: bool = False,
+    ) -> None:
+        self.method = method
+        self.resolution = resolution
+        self.initial_topics = initial_topics
+        self.max_topics = max_topics
+        self.moves = moves
+        self.batch_size = batch_size
+        self.half_life = half_life
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+        self.verbose = verbose
+
+    n_components_ = _fitted(lambda m: m.posterior.n_topics, "The number of topics, K.")
+    n_features_in_ = _fitted(lambda m: len(m.posterior.counts), "The number of words, W.")
+    components_ = _fitted(lambda m: m.components, "λ, topics x words: counts plus η. Read-only.")
+    topic_ids_ = _fitted(lambda m: m.column_ids[m.order], "Each topic's permanent id, in rising order.")
+    topic_sizes_ = _fitted(lambda m: m.posterior.sizes[m.order], "The tokens in each topic.")
+    topic_weights_ = _fitted(lambda m: m.posterior.weights[m.order], "β, without the remainder.")
+    doc_concentration_ = _fitted(lambda m: m.posterior.alpha, "α.")
+    corpus_concentration_ = _fitted(lambda m: m.posterior.gamma, "γ.")
+    topic_word_prior_ = _fitted(lambda m: m.posterior.eta, "η.")
+    events_ = _fitted(lambda m: list(m.lineage.events), "Each birth, split and merge since the first topics.")
+    history_ = _fitted(lambda m: list(m.history), "A row for each round of `fit` and each update.")
+    n_updates_ = _fitted(lambda m: m.n_updates, "Updates since the first topics were found.")
+    notes_ = _fitted(lambda m: list(m.notes), "What a user should know about the last fit or update.")
+
+    def fit(self, X: Any, y: None = None, *, checkpoint: FilePath | None = None) -> Self:
+        """Find the topics afresh.
+
+        After Ctrl-C the model holds its last round, and the same call goes on from there. To go on in another
+        process too, name a `checkpoint` file. It is written now and then, and removed when the fit ends.
+        """
+        if isinstance(X, Iterator):
+            raise InputError(
+                "fit reads the counts several times, and a generator is used up by one. Pass a list of blocks, or an object whose __iter__ starts afresh."
+            )
+        with self._learning() as (settings, threads), progress_line(self.verbose) as show:
+            earlier, due = (self._model, _unfinished_fit(checkpoint)), time.monotonic() + CHECKPOINT_SECONDS
+            rounds = learning.rounds(
+                open_corpus(X, threads, settings.seed), self.method, settings, threads, earlier
+            )
+            del earlier
+            try:
+                for model in rounds:
+                    self._record(replace(model, word_names=_word_names(X)))
+                    show(model.history[-1])
+                    if checkpoint and model.unfinished and (now := time.monotonic()) > due:
+                        self.checkpoint(checkpoint)
+                        due = time.monotonic() + max(CHECKPOINT_SECONDS, 20 * (time.monotonic() - now))
+            except KeyboardInterrupt:
+                if checkpoint and self._model and self._model.unfinished:
+                    self.checkpoint(checkpoint)
+                raise
+        if checkpoint:
+            Path(checkpoint).unlink(missing_ok=True)
+        return self
+
+    def partial_fit(self, X: Any, y: None = None) -> Self:
+        """Learn from more documents, which may have more columns. Topics keep their ids; see `events_`."""
+        with self._learning() as (settings, threads), progress_line(self.verbose) as show:
+            before = self._model and self._finished_model()
+            model = learning.updated(
+                before, self._shards(X, threads).blocks(), self.method, settings, threads
+            )
+            if model is None:
+                raise InputError(
+                    "There are no documents to learn from: there are 0 samples (rows) with a word."
+                )
+            if model is not before:
+                self._record(replace(model, word_names=_word_names(X) or model.word_names))
+                show(model.history[-1])
+        return self
+
+    def transform(self, X: Any) -> Any:
+        """Each document's shares of the topics, in the order of `topic_ids_`. A Dask array gives a Dask array."""
+        model = self._fitted_model()
+        with Threads(checks.n_threads(self.n_jobs)) as threads:
+            shared = (model.method, model.posterior, model.order)
+            return self._shards(X, threads).rows(_shares, shared, model.posterior.n_topics)
+
+    def score(self, X: Any, y: None = None) -> float:
+        """Log-likelihood per word, where each fifth of a document is predicted from the rest. Higher is better."""
+        model = self._fitted_model()
+        with Threads(checks.n_threads(self.n_jobs)) as threads:
+            total, n_tokens = self._shards(X, threads).reduce(
+                _completion, (model.method, model.posterior), add
+            )
+        if not n_tokens:
+            raise InputError("There are no words to score: every row is empty.")
+        return float(total / n_tokens)
+
+    def perplexity(self, X: Any) -> float:
+        """exp(−score). Lower is better, and guessing uniformly gives the number of words."""
+        return float(np.exp(-self.score(X)))
+
+    def bound(self, X: Any) -> Any:
+        """The paper's variational bound on these documents: its eight signed `terms`, and their `total`."""
+        posterior = self._fitted_model().posterior
+        with Threads(checks.n_threads(self.n_jobs)) as threads:
+            counts = vstack(list(self._shards(X, threads).blocks()), format="csr")
+            checks.check_width(counts.shape[1], posterior)
+            return engine("meanfield").bound(posterior, counts, threads)
+
+    def resolve(self, topic: int) -> int:
+        """The id that holds a topic now: its own, or that of the topic it was merged into."""
+        return self._fitted_model().lineage.resolve(topic)
+
+    def merge(self, a: int, b: int) -> int:
+        """Join two topics for good. Returns the id that is kept, the larger topic's."""
+        with self._learning() as (settings, threads):
+            model = self._finished_model()
+            first, second = model.column(a), model.column(b)
+            if first == second:
+                raise InputError(f"Topics {a} and {b} are already one topic.")
+            self._model = learning.curated(
+                model, partial(curation.merge, a=first, b=second, settings=settings, threads=threads)
+            )
+            return self.resolve(a)
+
+    def split(self, topic: int, X: Any = None) -> int:
+        """Divide a topic for good, by these documents or the window's. Returns the id of the smaller part."""
+        with self._learning() as (settings, threads):
+            model = self._finished_model()
+            column, docs = (
+                model.column(topic),
+                None if X is None else open_corpus(X, threads).sample(SAMPLE_CELLS).docs,
+            )
+            if docs is not None:
+                checks.check_width(docs.shape[1], model.posterior)
+            if model.posterior.n_topics >= checks.MAX_TOPICS:
+                raise InputError(f"A model can hold at most {checks.MAX_TOPICS} topics.")
+            self._model = learning.curated(
+                model, partial(curation.split, topic=column, docs=docs, settings=settings, threads=threads)
+            )
+            return model.lineage.next_id
+
+    def forget_words(self, columns: Ints) -> Self:
+        """Clear these columns, so that they can stand for other words."""
+        with self._learning():
+            self._model = learning.curated(
+                self._finished_model(), lambda state: (curation.forget(state, columns), [])
+            )
+        return self
+
+    def save(self, path: FilePath) -> None:
+        """Write the topics and settings, with nothing about single documents. The model can go on learning."""
+        storage.write(path, "HDP", *self._export(window=False))
+
+    def checkpoint(self, path: FilePath) -> None:
+        """Write the recent documents' counts too, so that learning resumes exactly."""
+        storage.write(path, "HDP", *self._export(window=True))
+
+    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        """Names for the columns of `transform`."""
+        return np.array([f"topic_{topic}" for topic in self.topic_ids_], dtype=object)
+
+    def _export(self, window: bool) -> tuple[saving.Arrays, dict[str, Any]]:
+        arrays, meta = saving.export(self._fitted_model(), window)
+        chosen = checks.settings(self.get_params())._asdict()
+        return arrays, meta | {"parameters": {"random_state": chosen.pop("seed"), **chosen}}
+
+    @classmethod
+    def _restore(cls, arrays: saving.Arrays, meta: dict[str, Any]) -> Self:
+        estimator = cls(method=meta["method"], **meta["parameters"])
+        estimator._model = saving.restore(arrays, meta)
+        return estimator
+
+    def _record(self, model: Model) -> None:
+        """Take over the result of a round or an update."""
+        self._model = model
+
+    def _fitted_model(self) -> Model:
+        if self._model is None:
+            raise NotFittedError("This HDP is not fitted yet. Call fit or partial_fit first.")
+        return self._model
+
+    def _finished_model(self) -> Model:
+        if (model := self._fitted_model()).unfinished:
+            raise InputError("This model's fit was interrupted. Call fit with the same counts to finish it.")
+        return model
+
+    @contextmanager
+    def _learning(self) -> Iterator[tuple[Settings, Threads]]:
+        """Changes take turns, so that none is lost."""
+        with _LOCKS.setdefault(self, RLock()), Threads(checks.n_threads(self.n_jobs)) as threads:
+            yield checks.settings(self.get_params()), threads
+
+    def _shards(self, X: Any, threads: Threads) -> Shards:
+        names, known = _word_names(X), self._model and self._model.word_names
+        if names and known and names[: len(known)] != known:
+            raise InputError(
+                "The feature names should match those that were passed during fit, in the same order."
+            )
+        return open_shards(X, threads)
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return self._model is not None
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = tags.input_tags.positive_only = True
+        return tags
+
+
+def _word_names(X: Any) -> tuple[str, ...] | None:
+    return tuple(map(str, X.columns)) if hasattr(X, "columns") else None
+
+
+def _unfinished_fit(path: FilePath | None) -> Model | None:
+    if not (path and Path(path).exists()):
+        return None
+    kind, arrays, meta = storage.read(path)
+    if kind != "HDP" or not meta["unfinished"]:
+        raise InputError(
+            f"{path} holds a finished model, which a checkpoint would replace. Name another file."
+        )
+    return saving.restore(arrays, meta)
+
+
+def _shares(block: csr_array, shared: tuple[str, Posterior, Ints], threads: Threads) -> Floats:
+    method, posterior, order = shared
+    checks.check_width(block.shape[1], posterior)
+    return np.asarray(engine(method).shares(posterior, block, threads), np.float64).take(order, axis=1)
+
+
+def _completion(block: csr_array, shared: tuple[str, Posterior], threads: Threads) -> Floats:
+    method, posterior = shared
+    checks.check_width(block.shape[1], posterior)
+    return completion(block, (posterior, engine(method).shares), threads)

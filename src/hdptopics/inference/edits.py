@@ -1,0 +1,88 @@
+"""Applying moves, and other changes of shape, to a posterior."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from hdptopics.inference.state import Floats, Ints, Move, Posterior
+
+
+class Merge(NamedTuple):
+    """Column `kept` absorbs column `gone`."""
+
+    kept: int
+    gone: int
+    gain: float
+
+
+class Split(NamedTuple):
+    """A new topic takes a share of each word of column `parent`."""
+
+    parent: int
+    part: Floats
+    gain: float
+
+
+class Edit(NamedTuple):
+    """A posterior after moves, and where its columns came from."""
+
+    posterior: Posterior
+    target: Ints  #: the new column of each old one
+    children: Ints  #: the column of each split's new topic
+    moves: list[Move]
+
+
+def edited(posterior: Posterior, merges: Sequence[Merge], splits: Sequence[Split]) -> Edit:
+    """Make moves that share no topic. Columns stay in place where they can, which keeps the window's edit small."""
+    n_before, n_after = posterior.n_topics, posterior.n_topics - len(merges) + len(splits)
+    stays = np.ones(n_before, bool)
+    stays[[merge.gone for merge in merges]] = False
+    free = np.setdiff1d(np.arange(n_after), np.flatnonzero(stays))
+    target, children = np.arange(n_before), free[: len(splits)]
+    target[stays & (target >= n_after)] = free[len(splits) :]
+    source = np.zeros(n_after, np.int64)
+    source[target[stays]] = np.flatnonzero(stays)
+
+    counts, tags = posterior.counts.take(source, axis=1), posterior.tags[source]
+    weights = np.append(posterior.weights[source], posterior.weights[-1])
+    whole, apart, moves = posterior.kept_whole.copy(), posterior.kept_apart.copy(), []
+    for kept, gone, gain in merges:
+        target[gone] = target[kept]
+        counts[:, target[kept]] += posterior.counts[:, gone]
+        weights[target[kept]] += posterior.weights[gone]
+        moves.append(Move("merged", int(posterior.tags[kept]), int(posterior.tags[gone]), float(gain)))
+        for pinned in (whole, apart):
+            pinned[pinned == posterior.tags[gone]] = posterior.tags[kept]
+    for tag, (child, (parent, part, gain)) in enumerate(
+        zip(children, splits, strict=True), posterior.next_tag
+    ):
+        before = posterior.counts[:, parent]
+        taken = before * part
+        counts[:, child], counts[:, target[parent]] = taken, before - taken
+        weights[child] = posterior.weights[parent] * np.clip(taken.sum() / (before.sum() + 1e-9), 1e-3, 0.999)
+        weights[target[parent]] -= weights[child]
+        tags[child] = tag
+        moves.append(Move("split", tag, int(posterior.tags[parent]), float(gain)))
+    after = replace(
+        posterior, counts=counts, weights=weights, tags=tags, next_tag=posterior.next_tag + len(splits)
+    )
+    return Edit(replace(after, kept_whole=whole, kept_apart=apart), target, children, moves)
+
+
+def with_newborn(posterior: Posterior, weight: float) -> Posterior:
+    """The posterior with one more topic, which holds no tokens yet and has this β."""
+    return replace(
+        posterior,
+        counts=np.pad(posterior.counts, ((0, 0), (0, 1))),
+        weights=np.insert(posterior.weights * (1 - weight), -1, weight),
+        tags=np.append(posterior.tags, posterior.next_tag),
+        next_tag=posterior.next_tag + 1,
+    )
+
+
+def widened(posterior: Posterior, n_words: int) -> Posterior:
+    """The posterior with room for more words."""
+    extra = n_words - len(posterior.counts)
+    return replace(posterior, counts=np.pad(posterior.counts, ((0, extra), (0, 0)))) if extra else posterior

@@ -1,0 +1,168 @@
+"""The method's state between calls, and its working copy within one."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+from scipy.sparse import csr_array, vstack
+
+from hdptopics.inference.distinct import Distinct, rows, rows_within
+from hdptopics.inference.edits import Merge, Split, edited, widened, with_newborn
+from hdptopics.inference.lanes import LANES
+from hdptopics.inference.predictive.priors import learn_weights
+from hdptopics.inference.predictive.tune import P
+from hdptopics.inference.predictive.window import Usage, Window
+from hdptopics.inference.state import Floats, Ints, Move, Posterior, Settings
+from hdptopics.inference.threads import Threads
+
+#: Sweeps add this to η. Responsibilities stay soft, so a rare word is not locked into its first topic.
+SOFTENING = 0.06
+RETEST = 0.3  #: a topic is tested afresh when this share of its tokens in the window has changed
+
+
+@dataclass(frozen=True)
+class State:
+    posterior: Posterior
+    score: float = -np.inf  #: of documents that the topics had not seen, per word
+    documents: int = 0  #: analysed so far
+    done: bool = True
+    steps: int = 0  #: rounds and updates so far; with the seed, it decides all random numbers
+    # The window.
+    docs: csr_array | None = None
+    copies: Floats | None = None
+    slots: Ints | None = None
+    # When tests are due.
+    failures: Ints | None = None  #: splits of each topic that have failed since it last changed
+    news: Floats | None = None  #: tokens that each topic has gained or lost since then
+    held: Floats | None = None  #: each topic's tokens in the window
+    unswept: int = 0  #: cells that have arrived since the last whole sweep
+    untested: int = 0  #: cells that have arrived since the last search for a new theme
+    # The course of `fit`.
+    stage: str = "done"
+    probe: csr_array | None = None  #: documents held out, to learn η and to know when to stop
+    probe_copies: Floats | None = None
+    scores: Floats = field(default_factory=lambda: np.empty(0))  #: of the rounds of this stage
+
+
+def _or(value: Floats | None, default: Floats) -> Floats:
+    return default if value is None else value.copy()
+
+
+class Learner:
+    """A state that can be changed in place, with more documents at the front of its window if any are given.
+
+    Those are not counted until they are assigned. While it works, the counts are the window's, not `posterior`'s.
+    """
+
+    def __init__(
+        self, state: State, settings: Settings, threads: Threads,
+        batch: tuple[csr_array, Floats] | None = None, max_cells: float = np.inf,
+    ) -> None:  # fmt: skip
+        self.before, self.settings, self.threads = state, settings, threads
+        self.rng = np.random.default_rng([settings.seed, state.steps])
+        self.posterior, n_topics = state.posterior, state.posterior.n_topics
+        self.window = Window(*_joined(state, batch, max_cells), self.posterior.counts, threads)
+        self.failures = _or(state.failures, np.zeros(n_topics)).astype(np.int64)
+        self.news, self.held = _or(state.news, np.zeros(n_topics)), _or(state.held, np.zeros(n_topics))
+        self.moves: list[Move] = []
+        self.documents = state.documents
+        self.heat = 0.0  #: more softening, while many random topics find their places
+        self._lengths = np.unique(self.window.lengths, return_counts=True)
+        self._totals = self.posterior.counts.sum(1, dtype=np.float64)
+        if batch:
+            self._totals += batch[0].T @ batch[1].astype(np.float64)
+        self._n_words_used = np.count_nonzero(self._totals)
+
+    def sweep(self, times: int, n_docs: int | None = None) -> Usage:
+        """Revise the newest documents; or all of them, and then α, β and γ too."""
+        for _ in range(times):
+            prior = np.maximum(self.posterior.alpha * self.posterior.weights[:-1], 1e-12)
+            eta = P.get("soft", SOFTENING) + self.heat
+            usage = self.window.sweep(
+                n_docs or self.window.n_docs, prior, eta, eta * self._n_words_used * P.get("we", 1), self.rng
+            )
+            self.documents += n_docs or self.window.n_docs
+            if n_docs is None:
+                self.posterior = learn_weights(self.posterior, usage, self.window.sizes, self._lengths)
+        if n_docs is None:
+            self.note(usage.tokens - self.held)
+            self.held = usage.tokens
+        return usage
+
+    def note(self, tokens: Floats) -> None:
+        """Record that topics have changed by so many tokens, which may make their tests due again."""
+        self.news += tokens
+        changed = np.abs(self.news) > RETEST * self.held
+        self.failures[changed], self.news[changed] = 0, 0
+
+    def archive(self) -> Floats:
+        """The counts of documents that have left the window."""
+        if self._totals.sum() < (1 + 1e-6) * (self.window.lengths * self.window.copies).sum():
+            return self.window.counts[:0]
+        archive = self.window.part(self.window.n_docs)
+        return np.maximum(np.subtract(self.window.counts, archive, out=archive), 0, out=archive)
+
+    def apply(
+        self, merges: Sequence[Merge], splits: Sequence[Split], past: Sequence[Split], archive: Floats
+    ) -> None:
+        """Make moves. `splits` divide the window, and `past` divide the archive."""
+        edit = edited(replace(self.posterior, counts=archive), merges, past)
+        self.window.rearrange(edit, splits, edit.posterior.counts)
+        n_topics, weights = edit.posterior.n_topics, edit.posterior.weights.copy()
+        self.held, self.news = (
+            np.bincount(edit.target, values, n_topics) for values in (self.held, self.news)
+        )
+        self.failures = np.bincount(edit.target, self.failures, n_topics).astype(np.int64)
+        self.failures[edit.target[[merge.kept for merge in merges]]] = 0
+        for split, child in zip(splits, edit.children, strict=True):
+            pair = [edit.target[split.parent], child]
+            sizes = self.window.sizes[pair] + 1
+            weights[pair] = weights[pair].sum() * sizes / sizes.sum()
+            self.held[pair], self.failures[pair] = self.held[pair].sum() * sizes / sizes.sum(), 0
+        self.posterior = replace(edit.posterior, weights=weights)
+        self.moves += edit.moves
+
+    def add_topic(self, counts: Floats, n_docs: int, gain: float) -> None:
+        """Add a topic with these word counts, for as long as the newest documents need to take it up."""
+        weight = min(counts.sum() / self.window.lengths.sum(), 0.5)
+        self.moves.append(Move("born", self.posterior.next_tag, -1, gain))
+        self.posterior = with_newborn(self.posterior, weight)
+        self.failures, self.news, self.held = (
+            np.append(values, 0) for values in (self.failures, self.news, self.held)
+        )
+        self.window.set_counts(np.column_stack([self.window.counts, counts]))
+        self.sweep(3, n_docs)
+        self.window.add_counts(self.window.n_topics - 1, -counts)
+
+    def state(self, counts: Floats | None = None) -> State:
+        """The state now, or with other counts in the place of the window's."""
+        counts = conserved(self.window.counts if counts is None else counts, self._totals)
+        return replace(
+            self.before,
+            posterior=replace(self.posterior, counts=counts),
+            documents=self.documents, steps=self.before.steps + 1,
+            docs=self.window.docs, copies=self.window.copies, slots=self.window.slots,
+            failures=self.failures, news=self.news, held=self.held,
+        )  # fmt: skip
+
+
+def conserved(counts: Floats, totals: Floats) -> Floats:
+    """Counts without the rounding of slots: none is negative, and each word's add up to its total."""
+    counts = np.maximum(counts, 0, dtype=np.float32, order="C")
+    counts *= (totals / np.maximum(counts.sum(1), 1e-30)).astype(np.float32)[:, None]
+    return counts
+
+
+def _joined(
+    state: State, batch: tuple[csr_array, Floats] | None, max_cells: float
+) -> tuple[csr_array, Floats, Ints]:
+    """A copy of the window behind a batch, less the oldest documents that no longer fit."""
+    parts, kept = [batch] if batch else [], np.empty((0, LANES), np.uint16)
+    if state.docs is not None and state.copies is not None and state.slots is not None:
+        old = rows(state.docs, 0, rows_within(state.docs, max_cells - (batch[0].nnz if batch else 0)))
+        old.resize(old.shape[0], len(state.posterior.counts))
+        parts, kept = [*parts, (old, state.copies[: old.shape[0]])], state.slots[: old.nnz]
+    docs = vstack([docs for docs, _ in parts], format="csr") if len(parts) > 1 else parts[0][0]
+    slots = np.zeros((docs.nnz, LANES), np.uint16)
+    slots[docs.nnz - len(kept) :] = kept
+    return docs, np.concatenate([copies for _, copies in parts]), slots

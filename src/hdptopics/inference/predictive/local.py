@@ -1,0 +1,127 @@
+"""Documents analysed under fixed topics. Each result depends on its own document alone."""
+
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from hdptopics.inference.jit import kernel
+from hdptopics.inference.lanes import (
+    LANES, STEPS, add_to, aligned, if_less, larger, load, padded, spread, store, store_slots, total,
+)  # fmt: skip
+from hdptopics.inference.predictive import cells
+from hdptopics.inference.predictive.window import NOISE, Window, cut
+from hdptopics.inference.state import Floats, Ints, Posterior
+from hdptopics.inference.threads import Threads
+
+MAX_UPDATES = 20
+SETTLED = 0.01  #: the share of a document's tokens that may still move in an update
+CALL_CELLS = 20_000  #: short calls share well among threads, and let Ctrl-C through
+_OFFSETS = cells.NOISE - 1
+
+
+class Analysis(NamedTuple):
+    usage: Floats  #: N_jk, documents x topics
+    slots: Ints  #: each cell's responsibilities, packed
+    likelihood: Floats  #: the probability of each cell's word, given the document's other tokens
+
+
+@kernel
+def _analyse(
+    indptr: Ints, words: Ints, counts: Floats, table: Floats, scale: Floats, prior: Floats, eta: float,
+    noise: Floats, usage: Floats, slots: Ints, likelihood: Floats, first: int, last: int,
+    topics: Floats, shares: Floats, scratch: Floats,
+) -> None:  # fmt: skip
+    """r_k ∝ φ_kw (N⁻_jk + αβ_k), until it settles. Skips `slots` and `likelihood` if they are empty."""
+    n_topics, width, zero, alpha = len(scale), len(prior), spread(0), prior.sum()
+    for d in range(first, last):
+        start, n_cells, length, luck = indptr[d], indptr[d + 1] - indptr[d], np.float32(0), 0
+        for k in range(0, width, LANES):
+            store(scratch, k, zero)
+        for i in range(n_cells):
+            row, topic = table[words[start + i]], topics[i]
+            for k in range(n_topics):
+                topic[k] = (row[k] + eta) * scale[k]
+            for k in range(0, width, LANES):
+                store(shares, i * width + k, zero)
+            length += counts[start + i]
+            luck = luck * 31 + words[start + i] & 0xFFFFFF
+
+        # The first update sees only the prior, so that the order of the words decides nothing.
+        stride = max(n_cells, 1)
+        for _ in range(MAX_UPDATES):
+            moved = zero
+            for group in range(0, n_cells, stride):
+                for k in range(0, width, LANES):
+                    store(scratch, width + k, load(scratch, k))
+                for i in range(group, min(group + stride, n_cells)):
+                    at, seen, x = i * width, zero, counts[start + i]
+                    for k in range(0, width, LANES):
+                        others = load(scratch, width + k) - load(shares, at + k) * min(x, np.float32(1))
+                        term = load(topics, at + k) * (larger(others, 0) + load(prior, k))
+                        store(scratch, 2 * width + k, term)
+                        seen += term
+                    inverse = np.float32(1) / total(seen)
+                    for k in range(0, width, LANES):
+                        share = load(scratch, 2 * width + k) * inverse
+                        change = (share - load(shares, at + k)) * x
+                        store(shares, at + k, share)
+                        add_to(scratch, k, change)
+                        moved += larger(change, 0)
+                    if len(likelihood):
+                        likelihood[start + i] = total(seen) / (length - min(x, np.float32(1)) + alpha)
+            if total(moved) <= SETTLED * length:
+                break
+            stride = min(max(n_cells // 8, 1), 16)
+
+        for k in range(n_topics):
+            usage[d, k] = max(scratch[0, k], 0)
+        for i in range(n_cells if len(slots) else 0):
+            offset, seen, picked = (luck + i) * 2654435761 >> 12 & _OFFSETS, zero, zero
+            for k in range(0, width, LANES):
+                share = load(shares, i * width + k)
+                seen += share
+                picked = if_less(seen * load(noise, offset + k), share, k, picked)
+            store_slots(slots, (start + i) * LANES, picked, seen * STEPS + load(noise, offset + width))
+
+
+def analyse(posterior: Posterior, counts: csr_array, threads: Threads, by_cell: bool = True) -> Analysis:
+    """The local step for documents that the topics do not hold."""
+    n_topics, width, n_cells = posterior.n_topics, padded(posterior.n_topics), counts.nnz * by_cell
+    prior = aligned((width,))
+    prior[:n_topics] = np.maximum(posterior.alpha * posterior.weights[:-1], 1e-12)
+    scale = (1 / (posterior.sizes + posterior.eta * len(posterior.counts))).astype(np.float32)
+    model = (posterior.counts, scale, prior, np.float32(posterior.eta), NOISE)
+    usage = np.empty((counts.shape[0], n_topics), np.float32)
+    result = Analysis(usage, np.empty((n_cells, LANES), np.uint16), np.empty(n_cells, np.float32))
+
+    def run(docs: tuple[int, int]) -> None:
+        longest = np.diff(counts.indptr[docs[0] : docs[1] + 1]).max(initial=0)
+        buffers = (*aligned((2, longest + 1, width)), aligned((3, width)))
+        _analyse(counts.indptr, counts.indices, counts.data, *model, *result, *docs, *buffers)
+
+    n_calls = max(counts.nnz // CALL_CELLS // 2 * 2, min(1 + counts.nnz // 1000, threads.count))
+    threads.map(run, pairwise(cut(counts.indptr, counts.shape[0], n_calls).tolist()))
+    return result
+
+
+def shares(posterior: Posterior, counts: csr_array, threads: Threads) -> Floats:
+    """E π_jk = (N_jk + αβ_k) / Σ_k (N_jk + αβ_k)."""
+    result = (
+        analyse(posterior, counts, threads, by_cell=False).usage + posterior.alpha * posterior.weights[:-1]
+    )
+    result /= result.sum(1, keepdims=True)
+    return result
+
+
+def count(counts: csr_array, posterior: Posterior, threads: Threads, copies: Floats | None = None) -> Floats:
+    """The word-topic counts of a block of documents.
+
+    For whole counts they are multiples of 1/256, so blocks add exactly, in any order.
+    """
+    slots = analyse(posterior, counts, threads).slots
+    copies = np.ones(counts.shape[0]) if copies is None else copies
+    window = Window(counts, copies, np.zeros(slots.shape, slots.dtype), posterior.counts[:0], threads)
+    window.assign(slots, window.n_docs)
+    return window.counts

@@ -1,0 +1,94 @@
+"""`partial_fit`: a batch joins the window, the oldest documents leave it, and topics that changed are tested."""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from hdptopics.inference.distinct import distinct, rows, rows_within
+from hdptopics.inference.edits import widened
+from hdptopics.inference.predictive import fit, local
+from hdptopics.inference.predictive.births import give_birth
+from hdptopics.inference.predictive.learner import Learner, State
+from hdptopics.inference.predictive.moves import revise
+from hdptopics.inference.predictive.priors import learn_eta
+from hdptopics.inference.predictive.tune import P
+from hdptopics.inference.state import Floats, Move, Posterior, Settings
+from hdptopics.inference.threads import Threads
+
+STEP_CELLS = fit.WINDOW_CELLS // 4  #: a larger batch is taken in steps, so that the window can test each
+RECENT_CELLS = 50_000  #: small batches pool this much evidence for a birth
+ERRORS = 3.0  #: tests repeat for ever in a stream, so a move must pass by more than in `fit`
+MAX_BIRTHS, MAX_ROUNDS = 8, 6
+
+
+def adopt(posterior: Posterior) -> State:
+    """A state that goes on learning from a saved model, with an empty window."""
+    return State(replace(posterior, counts=np.ascontiguousarray(posterior.counts, np.float32)))
+
+
+def update(
+    state: State | None, batch: csr_array, settings: Settings, threads: Threads
+) -> tuple[State, list[Move]]:
+    docs, copies, _ = distinct(batch, settings.seed)
+    moves, first = [], 0
+    while first < docs.shape[0]:
+        rest = rows(docs, first, docs.shape[0])
+        last = first + rows_within(rest, STEP_CELLS if state else fit.WINDOW_CELLS)
+        step = (rows(docs, first, last), copies[first:last])
+        state, made = (
+            _step(state, *step, settings, threads) if state else (_first(*step, settings, threads), [])
+        )
+        moves, first = moves + made, last
+    assert state is not None
+    return state, moves
+
+
+def _first(docs: csr_array, copies: Floats, settings: Settings, threads: Threads) -> State:
+    posterior = fit.first_posterior(docs.shape[1], float(copies.sum()), settings)
+    state = fit.begin(posterior, docs, copies, settings, threads)
+    while not state.done:
+        state = fit.search(state, settings, threads)
+    return state
+
+
+def _aged(state: State, n_words: int, n_docs: float, half_life: float | None) -> State:
+    """The state as a batch finds it: wide enough for its words, and with some of the past forgotten."""
+    posterior = widened(state.posterior, n_words)
+    kept = np.float32(max(0.5 ** (n_docs / half_life), 1e-6) if half_life else 1)
+    counts = posterior.counts * kept if half_life else posterior.counts
+    copies = None if state.copies is None else state.copies * kept
+    posterior = replace(posterior, counts=counts, n_docs=float(posterior.n_docs * float(kept) + n_docs))
+    return replace(
+        state, posterior=posterior, copies=copies, done=True, stage="done", probe=None, probe_copies=None
+    )
+
+
+def _step(
+    state: State, docs: csr_array, copies: Floats, settings: Settings, threads: Threads
+) -> tuple[State, list[Move]]:
+    state, n_new = _aged(state, docs.shape[1], float(copies.sum()), settings.half_life), docs.shape[0]
+    eta, score = learn_eta(state.posterior, rows(docs, 0, rows_within(docs, fit.PROBE_CELLS)), threads)
+    analysis = local.analyse(state.posterior, docs, threads)
+    learner = Learner(state, settings, threads, (docs, copies), fit.WINDOW_CELLS)
+    window, learner.posterior = learner.window, replace(state.posterior, eta=eta)
+    window.assign(analysis.slots, n_new)
+    learner.note(analysis.usage.sum(0, dtype=np.float64))
+
+    # Births come before any sweep, which would let an old topic learn the new theme's words.
+    untested, unswept = state.untested + docs.nnz, state.unswept + docs.nnz
+    if settings.moves and untested >= min(RECENT_CELLS, window.docs.nnz) / 8:
+        n_recent = max(n_new, rows_within(window.docs, RECENT_CELLS))
+        untested = 0
+        while len(learner.moves) < MAX_BIRTHS and give_birth(learner, n_recent):
+            learner.sweep(3, n_recent)
+    learner.sweep(P.get("new", 4), n_new)
+
+    if learner.moves or unswept >= window.docs.nnz / 32:
+        unswept = 0
+        learner.sweep(P.get("full", 1))
+        for _ in range(MAX_ROUNDS):
+            if not revise(learner, P.get("z", ERRORS), n_new):
+                break
+            learner.sweep(P.get("after", 3))
+    return replace(learner.state(), score=score, untested=untested, unswept=unswept), learner.moves
