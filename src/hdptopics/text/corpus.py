@@ -113,5 +113,5 @@ class Blocks(Generic[Block]):
     def _results(self, function: Callable[[Block], Result]) -> Iterator[Result]:
         blocks = iter(self)
         with Threads(min(self._threads, len(self._first))) as threads:
-            while batch := list(islice(blocks, BLOCKS_IN_MEMORY)):
+            while batch := list(islice(blocks, 2 * self._threads)):
                 yield from threads.map(function, batch)
