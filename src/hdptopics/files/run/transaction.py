@@ -19,7 +19,7 @@ class Transaction:
     """Pending changes to `root`, whose lock the caller holds. Names are paths relative to it, with `/`."""
 
     def __init__(self, root: Path, scratch: str) -> None:
-        self.root = root
+        self.root = root.absolute()  # the paths that it gives out may go to other processes
         self.scratch = scratch
         self._sources: dict[str, str | None] = {}
         self._shelves: dict[str, str] = {}

@@ -1,0 +1,5 @@
+"""The command line: parsing and printing only."""
+
+from hdptopics.cli.commands import main
+
+__all__ = ["main"]
