@@ -8,6 +8,7 @@ from scored import days, summarise
 
 from hdptopics.findings import Topics
 from hdptopics.report import render
+from hdptopics.report.content import group_profiles
 from hdptopics.report.passages import passages
 
 ONE_TOPIC = Topics(np.array([[9.0, 8, 7, 6, 5]]), [0], np.array([35]), [f"w{n}" for n in range(5)])
@@ -60,3 +61,13 @@ def test_the_page_is_saved_as_utf8(report_of, tmp_path):
 def test_no_heavy_library_is_imported():
     code = "import sys, hdptopics.report; print({'pandas', 'sklearn', 'numba'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def test_only_a_real_difference_sets_a_group_apart():
+    rng = np.random.default_rng(0)
+    topics = Topics(np.eye(60) + 0.1, range(60), np.ones(60), [f"w{n}" for n in range(60)])
+    shares, groups = rng.dirichlet(np.full(60, 0.05), 4000), np.arange(4000) % 20
+    shares[groups == 0] = 0.9 * shares[groups == 0] + 0.1 * np.eye(60)[7]
+    planted, *alike = group_profiles(summarise(shares, groups=groups).groups, topics)
+    assert [topic for topic, _, _ in planted["topics"]] == [7]
+    assert sum(bool(group["topics"]) for group in alike) <= 1

@@ -6,12 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from hdptopics.findings.lineage import Event, others
+from hdptopics.findings.shares import mean_shares, surely_larger
 from hdptopics.findings.summary import Summary
-from hdptopics.findings.tally import BLENDED, SCORED, SQUARES, TOTAL, Tally
+from hdptopics.findings.tally import BLENDED, Tally
 
 KINDS = ("new", "growing", "split", "merged", "quiet")
-FALSE_ALARMS = 0.05  # the chance that a batch like the recent past has any topic called growing or quiet
-LEAST_RATIO = 1.5  # in a large batch, far smaller changes are significant but are not news
+GROWING_RATIO = 1.5  # in a large batch, far smaller changes are significant but are not news
+QUIET_RATIO = 3
 BASELINE_DOCUMENTS = 1000
 BASELINE_BATCHES = 4
 
@@ -41,9 +42,7 @@ class Change(NamedTuple):
 def compare(past: Summary, batch: Summary, events: Iterable[Event]) -> list[Change]:
     """The changes that a batch brought, by kind and then by size. `past` must have followed the events."""
     now = batch.updates.sums.sum(axis=1)
-    after = dict(
-        zip(batch.updates.ids.tolist(), (now[TOTAL] / np.maximum(now[SCORED], 1)).tolist(), strict=True)
-    )
+    after = dict(zip(batch.updates.ids.tolist(), mean_shares(now).tolist(), strict=True))
     changes: list[Change] = []
     for event in events:
         kind, topic = "new" if event.kind == "born" else event.kind, int(event.topic)
@@ -65,23 +64,10 @@ def _baseline(updates: Tally, batch_size: int) -> np.ndarray:
 
 
 def _shifts(ids: np.ndarray, then: np.ndarray, now: np.ndarray) -> list[Change]:
-    """Test each topic's total share as a count of independent lumps, of the size seen in its documents.
-
-    If the rate is unchanged, the batch's part of all the lumps is binomial, with its part of the documents as
-    the chance. Unlike a t-test, this holds for a small topic that most documents lack.
-    """
-    from scipy.special import betainc
-
-    testable = (then[SCORED] > 0) & (then[SQUARES] + now[SQUARES] > 0)
-    ids, then, now = ids[testable], then[:, testable], now[:, testable]
-    lump = (then[SQUARES] + now[SQUARES]) / (then[TOTAL] + now[TOTAL])
-    old, new = then[TOTAL] / lump + 1e-12, now[TOTAL] / lump + 1e-12
-    chance = now[SCORED] / (now[SCORED] + then[SCORED])
-    before, after = then[TOTAL] / then[SCORED], now[TOTAL] / now[SCORED]
-    level = FALSE_ALARMS / (2 * max(len(ids), 1))
+    before, after = mean_shares(then), mean_shares(now)
     found = {
-        "growing": (betainc(new, old + 1, chance) < level) & (after >= LEAST_RATIO * before),
-        "quiet": (betainc(old, new + 1, 1 - chance) < level) & (before >= LEAST_RATIO * after),
+        "growing": surely_larger(now, then) & (after >= GROWING_RATIO * before),
+        "quiet": surely_larger(then, now) & (before >= QUIET_RATIO * after),
     }
     return [
         Change(kind, int(ids[column]), [], float(before[column]), float(after[column]))

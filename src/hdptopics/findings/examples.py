@@ -1,6 +1,6 @@
 """The documents that show a topic best."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -54,14 +54,10 @@ def excerpt(text: str) -> str:
     return " ".join(text[:LONGEST].split()) + ("…" if len(text) > LONGEST else "")
 
 
-def reassigned(
-    examples: list[Example], ids: list[int], transform: Callable[[list[str]], np.ndarray]
-) -> dict[int, list[Example]]:
-    """Score examples again, and give each to the topic that now leads it. Those without text are dropped."""
-    examples = [example for example in examples if example.text]
+def reassigned(examples: list[Example], shares: np.ndarray, heirs: list[int]) -> dict[int, list[Example]]:
+    """Give each example to the heir that has most of it, by today's examples x heirs `shares`."""
     homes: dict[int, list[Example]] = {}
-    if examples:
-        for example, shares in zip(examples, transform([example.text for example in examples]), strict=True):
-            if shares.max() >= LEAST_SHARE:
-                homes.setdefault(ids[shares.argmax()], []).append(example._replace(share=float(shares.max())))
+    for example, row in zip(examples, shares, strict=True):
+        if row.max() >= LEAST_SHARE:
+            homes.setdefault(heirs[row.argmax()], []).append(example._replace(share=float(row.max())))
     return homes

@@ -9,6 +9,7 @@ import numpy as np
 from hdptopics.findings.tally import BLENDED, SCORED, SQUARES, TOTAL, Tally
 
 Z = 1.96
+FALSE_ALARMS = 0.025  # the chance of calling any topic larger in one set of documents, when none is
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,27 @@ class Shares:
 
     def _heading(self, row: int) -> dict[str, Any]:
         return {"group": self.names[row]}
+
+
+def surely_larger(these: np.ndarray, those: np.ndarray) -> np.ndarray:
+    """Which topics have a larger share in these documents than in those, given statistics x topics of each.
+
+    A topic's total share is taken as a count of independent lumps, of the size seen in its documents. At one
+    rate, these documents' part of the lumps is binomial. Unlike a t-test, this holds for a small topic that
+    most documents lack.
+    """
+    from scipy.special import betainc
+
+    both = these + those
+    with np.errstate(invalid="ignore", divide="ignore"):
+        lump = both[SQUARES] / both[TOTAL]
+        chance = betainc(these[TOTAL] / lump + 1e-12, those[TOTAL] / lump + 1, these[SCORED] / both[SCORED])
+    return (chance < FALSE_ALARMS / these.shape[1]) & (these[SCORED] > 0)
+
+
+def mean_shares(sums: np.ndarray) -> np.ndarray:
+    """From statistics x topics; zero where there are no documents."""
+    return sums[TOTAL] / np.maximum(sums[SCORED], 1)
 
 
 def _dispersion(sums: np.ndarray) -> np.ndarray:

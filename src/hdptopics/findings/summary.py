@@ -110,7 +110,7 @@ class Summary:
         self, events: Iterable[Event], ids: Column, transform: Callable[[list[str]], np.ndarray]
     ) -> None:
         """Bring the past in line with new merges and splits. `transform` scores texts under today's `ids`."""
-        unsettled = []
+        unsettled, involved = [], set()
         for event in events:
             for other in others(event):
                 for name in TALLIES:
@@ -119,9 +119,13 @@ class Summary:
                         tally.split(other) if event.kind == "split" else tally.merged(event.topic, other)
                     )
                     setattr(self, name, changed)
-                unsettled += self.kept.pop(other, [])
-        for topic, found in reassigned(unsettled, [int(topic) for topic in ids], transform).items():
-            self.kept[topic] = best(self.kept.get(topic, []) + found)
+                unsettled += [example for example in self.kept.pop(other, []) if example.text]
+                involved |= {event.topic, other}
+        if unsettled:
+            heirs = np.isin(ids, list(involved))
+            shares = transform([example.text for example in unsettled])[:, heirs]
+            for topic, found in reassigned(unsettled, shares, np.asarray(ids)[heirs].tolist()).items():
+                self.kept[topic] = best(self.kept.get(topic, []) + found)
 
     def examples(self, topic: int, n: int = 3) -> list[Example]:
         """A topic's best documents. Texts of a word or two are given only when it has no others."""

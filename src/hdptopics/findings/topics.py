@@ -129,9 +129,9 @@ class Topics:
         return np.unique(np.concatenate([columns for columns, _ in self._candidates]))
 
     def _theme_words(self, rows: np.ndarray) -> list[str]:
-        # Averaging square roots favours the words that a theme's topics share over its largest topic's own.
-        roots = np.sqrt(self._components[np.ix_(rows, self._leading)] / self._totals[rows, None])
-        shared = np.average(roots, axis=0, weights=np.sqrt(self._shares[rows]) + 1e-9) ** 2
+        # Weights flatter than the shares stop the largest topic from naming the whole theme.
+        members = self._components[np.ix_(rows, self._leading)] / self._totals[rows, None]
+        shared = np.average(members, axis=0, weights=np.sqrt(self._shares[rows]) + 1e-9)
         top = candidates(shared)
         score = relevance(shared[top], self.word_shares[self._leading[top]])
         return self._spell(self._leading[top[np.argsort(-score, kind="stable")]])

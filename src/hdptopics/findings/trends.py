@@ -10,6 +10,7 @@ from hdptopics.findings.shares import Shares
 from hdptopics.findings.tally import Tally
 
 UNITS = ("datetime64[D]", "datetime64[M]", "datetime64[Y]")
+WHOLE = 0.95  # a period is partial when the dates span less of it than this
 MOST_DATES = 1100  # past this many distinct days only the month is kept, and then only the year
 
 
@@ -66,8 +67,9 @@ def trend(dated: Tally, span: np.ndarray, period: str | None) -> Trend:
     unit, length, offset, _ = PERIODS[period]
     pooled = dated.pooled((dated.keys.astype(unit).astype(np.int64) + offset) // length)
     starts = (pooled.keys * length - offset).astype(unit)
-    first, last = span.astype(precision)
-    partial = (starts < first) | (starts + length > last + 1)
+    first, end = (span.astype(precision) + np.arange(2)).astype(UNITS[0])
+    opens, closes = starts.astype(UNITS[0]), (starts + length).astype(UNITS[0])
+    partial = (np.minimum(closes, end) - np.maximum(opens, first)) / (closes - opens) < WHOLE
     shares = Shares.of(pooled, [_name(start, period) for start in starts])
     steps = (pooled.keys - pooled.keys[0]).tolist()
     return Trend(**vars(shares), period=period, steps=steps, partial=partial.tolist())

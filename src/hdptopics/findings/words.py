@@ -6,6 +6,7 @@ import numpy as np
 
 CANDIDATES = 100  # every ranking reorders a topic's most probable words, so a rare word cannot lead one
 RELEVANCE_WEIGHT = 0.6  # λ of Sievert and Shirley (2014)
+ROOT_LETTERS = 7  # words that agree this far are taken for forms of one word
 FREX_WEIGHT = 0.7  # of exclusivity against frequency
 
 
@@ -58,9 +59,9 @@ def _without_echoes(ranking: Sequence[str], limit: int = 6) -> list[str]:
 
 
 def _same_root(one: str, other: str) -> bool:
+    if one[:ROOT_LETTERS] == other[:ROOT_LETTERS]:
+        return True
     short, long = sorted((one, other), key=len)
     root = short[:-1] if len(short) > 4 else short
     ending = long[len(root) :]
-    return short == long or (
-        len(root) >= 3 and long.startswith(root) and ending.isalpha() and len(ending) <= 3
-    )
+    return len(root) >= 3 and long.startswith(root) and ending.isalpha() and len(ending) <= 3

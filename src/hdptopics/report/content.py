@@ -7,7 +7,8 @@ import numpy as np
 
 from hdptopics.findings import Summary, Topics
 from hdptopics.findings.lineage import Event, others
-from hdptopics.findings.shares import Shares
+from hdptopics.findings.shares import Shares, mean_shares, surely_larger
+from hdptopics.findings.tally import Tally
 from hdptopics.findings.themes import plane
 from hdptopics.findings.topics import RANKINGS
 from hdptopics.findings.trends import Trend, bulk
@@ -81,27 +82,20 @@ def group_records(groups: Shares | None, topics: Topics) -> Record | None:
     return {"count": len(groups.names), "series": series}
 
 
-def group_profiles(groups: Shares | None, topics: Topics) -> list[Record]:
-    """For each of the largest groups, the topics whose interval lies furthest above their share elsewhere."""
-    if groups is None or len(groups.names) < 2:
+def group_profiles(groups: Tally, topics: Topics) -> list[Record]:
+    """For each of the largest groups, the topics that most exceed their share elsewhere, beyond chance."""
+    if len(groups.keys) < 2:
         return []
-    totals = np.nan_to_num(groups.share) * groups.documents
-    with np.errstate(invalid="ignore", divide="ignore"):
-        elsewhere = (totals.sum(axis=0) - totals) / (groups.documents.sum(axis=0) - groups.documents)
-    lead = np.nan_to_num(groups.low - elsewhere) * np.isin(groups.ids, topics.ids)
-    sizes = groups.documents.max(axis=1)
-    return [
-        {
-            "name": groups.names[row],
-            "documents": int(sizes[row]),
-            "topics": [
-                (groups.ids[column], groups.share[row, column], elsewhere[row, column])
-                for column in np.argsort(-lead[row])[:TOPICS_OF_A_GROUP]
-                if lead[row, column] > 0
-            ],
-        }
-        for row in np.argsort(-sizes, kind="stable")[:PROFILED_GROUPS]
-    ]
+    groups, profiles = groups.over(np.sort(topics.ids)), []
+    everywhere = groups.sums.sum(axis=1)
+    for row in np.argsort(-groups.documents, kind="stable")[:PROFILED_GROUPS]:
+        inside, outside = groups.sums[:, row], everywhere - groups.sums[:, row]
+        here, elsewhere = mean_shares(inside), mean_shares(outside)
+        order = np.argsort(elsewhere - here)
+        chosen = order[surely_larger(inside, outside)[order]][:TOPICS_OF_A_GROUP]
+        leads = list(zip(groups.ids[chosen].tolist(), here[chosen], elsewhere[chosen], strict=True))
+        profiles.append({"name": groups.keys[row], "documents": int(groups.documents[row]), "topics": leads})
+    return profiles
 
 
 def learning_curve(history: Sequence[Any]) -> Record | None:

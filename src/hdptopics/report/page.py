@@ -59,19 +59,18 @@ def render(
     """
     summary = summary or Summary()
     examples = passages(topics, summary, marks) if text else {}
-    groups = summary.by_group()
     data: dict[str, Any] = {
         "topics": content.topic_records(topics, summary, list(events), examples),
         "themes": [theme._asdict() for theme in topics.themes],
         "trend": content.trend_record(summary.trend(), topics),
-        "groups": content.group_records(groups, topics),
+        "groups": content.group_records(summary.by_group(), topics),
         "history": content.learning_curve(history),
     }
     style, script = _asset(STYLES), _asset(SCRIPTS)
     page = _template().render(
         data=data,
         topics={record["id"]: record for record in data["topics"]},
-        profiles=content.group_profiles(groups, topics),
+        profiles=content.group_profiles(summary.groups, topics),
         changes=[change for change in changes if change.topic in topics.shares],
         summary=summary,
         vocabulary=sum(map(bool, topics.vocabulary)),

@@ -4,7 +4,7 @@ const path = (points) => points.map(([x, y], i) => `${i ? "L" : "M"}${x.toFixed(
 const chartWidth = () => Math.min(540, document.querySelector("main").clientWidth - 28);
 
 function ticks(low, high, least = 0) {
-  const rough = Math.max((high - low) / 4, least) || 1;
+  const rough = Math.max((high - low) / 5, least) || 1;
   const power = 10 ** Math.floor(Math.log10(rough));
   const step = power * [1, 2, 5, 10].find((multiple) => multiple * power >= rough);
   const first = Math.floor(low / step);
@@ -96,7 +96,9 @@ function trendChart(series) {
       counted(point.documents, "document"), ...caveats(point)];
     return [
       svg("rect", { class: "count", x: left + room * 0.15, y: 216 - height, width: room * 0.7, height }),
-      svg("circle", { class: caveats(point).length ? "dot hollow" : "dot", cx: x(point.slot), cy: y(point.share), r: 2.6 }),
+      point.share > values.at(-1)
+        ? svg("text", { x: x(point.slot), y: 8, "text-anchor": "middle" }, "↑")
+        : svg("circle", { class: caveats(point).length ? "dot hollow" : "dot", cx: x(point.slot), cy: y(point.share), r: 2.6 }),
       svg("rect", { class: "target", x: left, y: 0, width: room, height: 216 }, svg("title", {}, story.join(", "))),
     ];
   });

@@ -54,8 +54,10 @@ function island(theme) {
 // As many of the label's words as fit in the circle, cut short if need be.
 function bubbleLabel({ topic, x, y, r }) {
   if (r < 11) return null;
-  const words = topic.label.split(/,? /).slice(0, r > 30 ? 3 : r > 17 ? 2 : 1);
-  const size = Math.max(7, Math.min(13, r / 2.2, (3.2 * r) / Math.max(...words.map((word) => word.length))));
+  const lines = r > 30 ? 3 : r > 17 ? 2 : 1;
+  const words = topic.label.split(", ").map((phrase) => phrase.split(" "))
+    .filter((_, i, phrases) => i === 0 || phrases.slice(0, i + 1).flat().length <= lines).flat().slice(0, lines);
+  const size = Math.max(7, Math.min(13, r / 2.2, (3 * r) / Math.max(...words.map((word) => word.length))));
   const room = Math.round((3.3 * r) / size);
   return words.map((word, i) =>
     svg("text", { x, y: y + size * (1.1 * (i - (words.length - 1) / 2) + 0.33), "font-size": size },

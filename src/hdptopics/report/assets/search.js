@@ -31,6 +31,7 @@ function search() {
     more.open = Boolean(query);
     more.querySelector("summary").hidden = Boolean(query);
   }
+  document.querySelector("#overview .hint").hidden = Boolean(query);
   const outcome = found.length ? `${counted(found.length, "topic")} found ${how}` : "No topic found";
   byId("found").textContent = query && `${outcome} for “${query}”.`;
 }

@@ -1,5 +1,5 @@
 // Every topic's trend at a glance: one strip of colour a topic.
-const FIRST_STRIPS = 60;
+const FIRST_STRIPS = 100;
 
 function strip({ topic, series }) {
   const width = 100 / (slots.at(-1) + 1);
