@@ -8,15 +8,27 @@ import click
 from hdptopics import __version__
 from hdptopics.cli import options, wording
 from hdptopics.cli.options import PATH
-from hdptopics.cli.terminal import Result, prints
+from hdptopics.cli.terminal import Result, echo, prints
 
 
-class _InOrder(click.Group):
+class _Commands(click.Group):
+    """Lists the commands in the order of use, and gives a mistake in their options two lines."""
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except click.UsageError as error:
+            echo(f"Error: {error.format_message()}", err=True)
+            echo(f"See `{(error.ctx or ctx).command_path} --help`.", err=True)
+            ctx.exit(error.exit_code)
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)
 
 
-@click.group(cls=_InOrder, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.group(
+    cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110}
+)
 @click.version_option(__version__)
 def main() -> None:
     """Find the topics in a collection of texts without being told how many, and keep learning."""

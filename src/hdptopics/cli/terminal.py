@@ -21,6 +21,7 @@ Result = dict[str, Any]
 
 # Control characters, and those that reorder the text around them.
 _ACTIVE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_PARAMETER = re.compile(r"\b(max_topics|initial_topics|min_documents|passage_words)\b")
 INTERRUPTED = 130  # the shell's status for Ctrl-C
 
 
@@ -58,7 +59,7 @@ class _Notes(logging.Handler):
         self.said: list[str] = []
 
     def emit(self, record: logging.LogRecord) -> None:
-        self.said.append(record.getMessage())
+        self.said.append(_with_options(record.getMessage()))
         with suppress(OSError):  # nobody is listening, which is no reason to stop
             echo(self.said[-1], err=True)
 
@@ -82,8 +83,13 @@ def _mistakes() -> Iterator[None]:
         echo("Stopped.", err=True)
         sys.exit(INTERRUPTED)
     except (InputError, OSError, MemoryError) as error:
-        echo(f"Error: {_explained(error)}", err=True)
+        echo(f"Error: {_with_options(_explained(error))}", err=True)
         sys.exit(1)
+
+
+def _with_options(message: str) -> str:
+    """The library's messages name its parameters, which are options here."""
+    return _PARAMETER.sub(lambda found: "--" + found[0].replace("_", "-"), message)
 
 
 def _explained(error: Exception) -> str:

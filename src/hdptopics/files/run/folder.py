@@ -137,6 +137,8 @@ def _claim(root: Path, manifest: Manifest, overwrite: bool) -> None:
             "or replace it with --overwrite."
         )
     else:
+        with suppress(FileNotFoundError):  # Excel's hold is better found before a long fit than after it
+            (root / DOCUMENTS).open("r+b").close()
         with suppress(InputError):  # a damaged run can be replaced too
             manifest.written = Manifest.read(root / MANIFEST).written
 

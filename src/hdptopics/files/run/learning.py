@@ -2,12 +2,13 @@
 
 import logging
 from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from hdptopics.errors import InputError
 from hdptopics.files.readers.part import key
-from hdptopics.files.run import documents, folder, outputs, seen
+from hdptopics.files.run import documents, folder, groups, outputs, seen
 from hdptopics.files.run.folder import Run
 from hdptopics.files.run.inputs import Batch, Request
 from hdptopics.files.run.manifest import Manifest
@@ -41,7 +42,7 @@ def fit(
         if not parts:
             raise InputError(f"There are no documents in {', '.join(batch.fingerprints.values())}.")
         _fit(run, batch, parts, rows, workers, settings)
-        _enter(run, batch, parts, rows, run.change.new(folder.KEYS))
+        _enter(run, batch, parts, rows, run.change.new(folder.KEYS), workers)
         scored = rescore(run, workers, workers.learned(run.model))
         outputs.all_documents(run, workers)
         table = finish(run)
@@ -99,12 +100,12 @@ def _update(
     else:
         model.partial_fit_counts(workers.counts(parts, rows, batch.words), batch.words)
     parts = [part._replace(update=model.hdp_.n_updates_) for part in parts]
-    _enter(run, batch, parts, rows, change.tail(folder.KEYS))
+    _enter(run, batch, parts, rows, change.tail(folder.KEYS), workers)
 
-    scorer = Scorer(model, run.topics.labels, rows, change.temporary("results"), change.temporary("shares"))
+    scorer = Scorer.of(run, rows, change.temporary("results"), change.temporary("shares"))
     scored = scorer.all(parts, workers, model.last_counts())
     for part in parts:
-        for home, written in zip(folder.BY_PART, scorer[2:], strict=True):
+        for home, written in zip(folder.BY_PART, (rows, scorer.results, scorer.shares), strict=True):
             part.file(written).rename(change.new(part.file(Path(home)).as_posix()))
     run.manifest.scored_ids = sorted({*run.manifest.scored_ids, *run.topics.ids})
     outputs.share_columns(run)
@@ -121,7 +122,7 @@ def _update(
     return scored, changes
 
 
-def _enter(run: Run, batch: Batch, parts: Sequence[Part], rows: Path, keys: Path) -> None:
+def _enter(run: Run, batch: Batch, parts: Sequence[Part], rows: Path, keys: Path, workers: Workers) -> None:
     """Record a batch that the model has learned from."""
     manifest = run.manifest
     known = set(map(key, manifest.columns))
@@ -138,14 +139,15 @@ def _enter(run: Run, batch: Batch, parts: Sequence[Part], rows: Path, keys: Path
     for note in manifest.notes:
         log.info(note)
     with keys.open("wb") as file:
-        file.writelines(seen.keys(part, rows) for part in parts)
+        file.writelines(workers.map(partial(seen.keys, rows), parts))
+    groups.learn(manifest.groups, parts, rows, workers)
 
 
 def rescore(run: Run, workers: Workers, counts: Iterable[Any] | None = None) -> Scored:
     """Stage the results and shares of every row under today's topics, and start the summary afresh."""
     change = run.change
     folders = change.pending(folder.ROWS), change.new(folder.RESULTS), change.new(folder.SHARES)
-    scored = Scorer(run.model, run.topics.labels, *folders).all(run.manifest.parts, workers, counts)
+    scored = Scorer.of(run, *folders).all(run.manifest.parts, workers, counts)
     run.summary, run.manifest.scored_ids = scored.summary, sorted(run.topics.ids)
     outputs.share_columns(run)
     return scored

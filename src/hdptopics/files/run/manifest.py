@@ -19,6 +19,7 @@ class Manifest:
     columns: list[str] = field(default_factory=list)  # the rows' own, over all inputs
     parts: list[Part] = field(default_factory=list)
     sources: dict[str, str] = field(default_factory=dict)  # fingerprint: name
+    groups: dict[str, str] = field(default_factory=dict)  # a group in lower case: as it is shown
     scored_ids: list[int] = field(default_factory=list)  # every topic in which some row has a share
     step: int = 0  # how many updates and curations there have been
     action: str = "fit"  # the last of them

@@ -10,6 +10,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from hdptopics.files.run import groups
+from hdptopics.files.run.folder import Run
 from hdptopics.files.run.parts import DATE, Part, recut
 from hdptopics.files.run.workers import Workers
 from hdptopics.findings import Summary
@@ -44,9 +46,14 @@ class Scorer(NamedTuple):
 
     model: "TopicModel"
     labels: dict[int, str]
+    groups: dict[str, str]
     rows: Path
     results: Path
     shares: Path
+
+    @classmethod
+    def of(cls, run: Run, rows: Path, results: Path, shares: Path) -> "Scorer":
+        return cls(run.model, run.topics.labels, run.manifest.groups, rows, results, shares)
 
     def all(
         self, parts: Sequence[Part], workers: Workers, counts: Iterable["Counted"] | None = None
@@ -82,7 +89,7 @@ class Scorer(NamedTuple):
             texts=rows[roles.text].to_pylist() if roles.text else None,
             names=[name or str(row) for name, row in zip(own_ids.to_pylist(), numbers.tolist(), strict=True)],
             dates=rows[DATE].to_numpy() if roles.date else None,
-            groups=rows[roles.group].to_pylist() if roles.group else None,
+            groups=groups.named(rows[roles.group].to_pylist(), self.groups) if roles.group else None,
             update=part.update,
         )
         return Scored(summary, Counter(status.tolist()))

@@ -16,7 +16,7 @@ SIZE = 8
 _KEY = np.dtype(f"<u{SIZE}")
 
 
-def keys(part: Part, folder: Path) -> bytes:
+def keys(folder: Path, part: Part) -> bytes:
     roles = part.roles
     if not (roles.id and roles.text):
         return bytes(SIZE * part.rows)

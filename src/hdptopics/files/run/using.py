@@ -23,12 +23,18 @@ from hdptopics.files.run.workers import Workers
 if TYPE_CHECKING:
     from hdptopics.topic_model import TopicModel
 
+DOCUMENTS_A_TOPIC = 10
+
 
 def _read(root: Path) -> Run:
     """The run, with its model in memory, so that a long job does not hold up updates."""
     with folder.opened(root, write=False) as run:
-        run.topics, run.summary  # noqa: B018
+        _ = run.topics, run.summary
         return run
+
+
+def _scorer(run: Run, scratch: str) -> Scorer:
+    return Scorer.of(run, Path(scratch, "rows"), Path(scratch, "results"), Path(scratch, "shares"))
 
 
 def topics(root: Path, wanted: Sequence[int]) -> dict[str, Any]:
@@ -56,7 +62,7 @@ def apply(root: Path, request: Request, out: Path, workers: Workers) -> dict[str
     batch = Batch(request, run.manifest)
     out.parent.mkdir(parents=True, exist_ok=True)
     with storage.atomic(out) as path, TemporaryDirectory(prefix=".partial-", dir=path.parent) as scratch:
-        scorer = Scorer(run.model, run.topics.labels, *(Path(scratch, name) for name in Scorer._fields[2:]))
+        scorer = _scorer(run, scratch)
         parts = batch.copy(scorer.rows, workers)
         scored = scorer.all(parts, workers)
         write(path, batch.columns, parts, scorer, workers)
@@ -99,7 +105,7 @@ def evaluate(root: Path, request: Request) -> dict[str, Any]:
         if fingerprint in run.manifest.sources:
             folder.log.info(f"The model has learned from {name}, so this score is not a held-out one.")
     with TemporaryDirectory(prefix="hdptopics-") as scratch:
-        scorer = Scorer(run.model, run.topics.labels, *(Path(scratch, name) for name in Scorer._fields[2:]))
+        scorer = _scorer(run, scratch)
         parts = batch.copy(scorer.rows, workers)
         scored = scorer.all(parts, workers)
         if not scored.summary.documents:
@@ -108,6 +114,8 @@ def evaluate(root: Path, request: Request) -> dict[str, Any]:
             )
         score = float(run.model.hdp_.score(_Counts(parts, scorer.rows, run.model)))
     table = run.topics.table(scored.summary)
+    if scored.summary.documents < DOCUMENTS_A_TOPIC * len(table):
+        folder.log.info("With so few documents many topics' words never meet, so coherence comes out low.")
     return scored.account() | {
         "score": score,
         "perplexity": float(np.exp(-score)),

@@ -1,0 +1,94 @@
+from pathlib import Path
+
+import pandas as pd
+
+from hdptopics.files.run.parts import Part
+
+OLD = [0, 1, 2, 3, 4]
+
+
+def test_a_new_theme_in_unseen_words_is_announced_and_old_rows_stay(user, fitted):
+    before = user.contents()["documents.csv"]
+    user.write("next.csv", Text=user.texts([0], 20, 1) + user.texts([1, 2, 3, 4, 9], 60, 1))
+    result = user.json("update", "run", "next.csv")
+    ids = user.ids(result)
+    assert ids == fitted | {9: 5}
+    [change] = [change for change in result["changes"] if change["kind"] in ("new", "split", "merged")]
+    assert (change["kind"], change["topic"]) == ("new", 5)
+    assert set(change["examples"][0]["text"].split()) <= set(user.words(9))
+    assert user.contents()["documents.csv"].startswith(before)
+    assert list(user.read("run/documents.csv")["update"]) == ["0"] * 350 + ["1"] * 320
+    shares = pd.read_parquet("run/shares.parquet")
+    assert list(shares["share_5"].isna()) == [True] * 350 + [False] * 320
+    assert user.json("report", "run", "--rescore")["rescored_rows"] == 670
+    assert set(user.read("run/documents.csv")["update"]) == {"1"}
+    user.check_agreement()
+
+
+def test_a_batch_like_the_past_announces_nothing(user, fitted):
+    user.write("next.csv", text=user.texts([0], 15, 1) + user.texts([1, 2, 3, 4], 40, 1))
+    assert "No topic is new" in user.run("update", "run", "next.csv").stdout
+
+
+def test_growing_and_quiet_topics_are_printed_with_examples(user, fitted):
+    user.write("next.csv", text=user.texts([0, 1, 2, 3], 50, 1))
+    lines = user.run("update", "run", "next.csv").stdout.splitlines()
+    kinds = [line.split()[:2] for line in lines if line.startswith(("new", "growing", "quiet"))]
+    assert kinds == [["growing", str(fitted[0])], ["quiet", str(fitted[4])]]
+    assert any(line.strip().startswith(">") and line.split()[2] in user.words(0) for line in lines)
+
+
+def test_a_retried_or_empty_file_changes_nothing(user, fitted):
+    user.run("update", "run", user.write("next.csv", text=user.texts(OLD, 4, 1)))
+    before = user.contents()
+    Path("next.csv").rename("renamed.csv")
+    result = user.json("update", "run", "renamed.csv", user.write("none.csv", text=[]))
+    assert (result["rows"], result["skipped_inputs"]) == (0, ["renamed.csv"])
+    assert "no new rows" in user.run("update", "run", "first.csv").stdout
+    assert user.contents() == before
+
+
+def test_rows_with_a_known_id_and_text_are_counted_once(user, fitted):
+    known = user.read("first.csv")[-10:]
+    keys, texts = [*known["key"], "k0", "new", ""], [*known["text"], *user.texts([1], 3, 5)]
+    result = user.json("update", "run", user.write("next.csv", key=keys, text=texts))
+    assert (result["rows"], result["repeated_rows"]) == (3, 10)
+    user.run("undo", "run")
+    assert user.json("update", "run", "next.csv")["rows"] == 3
+
+
+def test_a_folder_that_has_grown_adds_only_its_new_files(user):
+    Path("inbox").mkdir()
+    for number, text in enumerate(user.texts([0, 1], 20)):
+        Path(f"inbox/{number}.txt").write_text(text)
+    user.run("fit", "inbox", "--out", "run")
+    Path("inbox/late.txt").write_text(user.texts([1], 1, 3)[0])
+    assert user.json("update", "run", "inbox")["rows"] == 1
+    assert list(user.read("run/documents.csv")["file"][-2:]) == ["39.txt", "late.txt"]
+
+
+def test_a_batch_may_bring_other_columns(user, fitted):
+    user.run("update", "run", user.write("next.csv", channel=["mail"] * 5, TEXT=user.texts(OLD, 1, 1)))
+    rows = user.read("run/documents.csv")
+    assert list(rows)[:6] == ["key", "day", "team", "text", "channel", "topic"]
+    assert list(rows["channel"][349:351]) == ["", "mail"]
+    assert list(rows["text"][350:]) == user.texts(OLD, 1, 1)
+
+
+def test_an_update_reads_no_earlier_row(user, fitted, monkeypatch):
+    read, real = [], Part.read
+    monkeypatch.setattr(Part, "read", lambda part, *rest: read.append(part.first) or real(part, *rest))
+    user.run("update", "run", user.write("next.csv", text=user.texts(OLD, 2, 1)))
+    assert set(read) == {350}
+
+
+def test_edits_to_the_sheets_are_kept(user, fitted):
+    edited = user.read("run/documents.csv").assign(code="mine")
+    edited.to_csv("run/documents.csv", index=False, sep=";")
+    mine = user.contents()["documents.csv"]
+    result = user.run("update", "run", user.write("next.csv", text=user.texts(OLD, 2, 1)))
+    assert "documents-edited-1.csv" in result.stderr
+    assert user.contents()["documents-edited-1.csv"] == mine
+    assert len(user.read("run/documents.csv")) == 360
+    user.run("label", "run", 0, "x")
+    assert [path.name for path in Path("run").glob("*edited*")] == ["documents-edited-1.csv"]
