@@ -69,7 +69,7 @@ def test_themes_recover_planted_families_and_are_named_by_what_they_share():
     assert sum(theme.share for theme in topics.themes) == pytest.approx(1)
 
 
-@pytest.mark.parametrize("count", [1, 2, 9, 500])
+@pytest.mark.parametrize("count", [1, 2, 20, 500])
 def test_every_topic_has_one_theme_and_a_place(count):
     components = np.random.default_rng(0).gamma(0.05, 100, (count, 800)) + 0.01
     topics = Topics(components, range(count), components.sum(axis=1), [f"w{n}" for n in range(800)])

@@ -37,9 +37,11 @@ def test_the_methods_paragraph_words_the_settings(report_of):
 
 def test_a_long_example_shows_its_telling_part():
     text = "preamble " * 120 + "w0 and w1" + " coda" * 200
-    start = text.index("w0")
-    marks = [(start, start + 2, 0), (start + 7, start + 9, 1)]
-    pieces = passages(ONE_TOPIC, summarise([[1.0]], texts=[text]), lambda text: marks)[0][0]["pieces"]
+
+    def marks(passage):
+        return [(*match.span(), int(match[1])) for match in re.finditer(r"w(\d)", passage)]
+
+    pieces = passages(ONE_TOPIC, summarise([[1.0]], texts=[text]), marks)[0][0]["pieces"]
     assert pieces[1:4] == ["w0", " and ", "w1"]
     assert pieces[0].startswith("…preamble")
     assert pieces[-1].endswith("coda…")

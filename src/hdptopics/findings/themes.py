@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 MOST_THEMES = 14
-FEWEST_TO_GROUP = 9  # fewer topics than this are easier to read as one list
+FEWEST_TO_GROUP = 20  # fewer topics than this are easier to read as one list
 
 
 class Theme(NamedTuple):

@@ -19,8 +19,10 @@ def passages(topics: Topics, summary: Summary, marks: Marks | None) -> dict[int,
     """Each topic's examples. `pieces` are plain and marked text in turn."""
     shown: dict[int, list[dict[str, Any]]] = {}
     for topic, columns in topics.columns(n=MARKED_WORDS).items():
-        wanted = set(columns.tolist())
-        for name, share, text, _ in summary.examples(topic, EXAMPLES):
+        wanted, words = set(columns.tolist()), [str(topics.vocabulary[column]) for column in columns]
+        for name, share, whole, _ in summary.examples(topic, EXAMPLES):
+            start, end = _window(whole, words)
+            text = "…" * (start > 0) + whole[start:end] + "…" * (end < len(whole))
             spans = sorted((a, b) for a, b, column in (marks(text) if marks else ()) if column in wanted)
             example = {"name": str(name), "share": round(share, 3), "pieces": _pieces(text, spans)}
             shown.setdefault(topic, []).append(example)
@@ -28,25 +30,22 @@ def passages(topics: Topics, summary: Summary, marks: Marks | None) -> dict[int,
 
 
 def _pieces(text: str, spans: list[tuple[int, int]]) -> list[str]:
-    start, end = _window(text, [begin for begin, _ in spans])
-    cuts = [start]
+    cuts = [0]
     for span in spans:
-        if cuts[-1] <= span[0] and span[1] <= end:
+        if cuts[-1] <= span[0]:
             cuts += span
-    pieces = [text[a:b] for a, b in pairwise([*cuts, end])]
-    pieces[0] = ("…" if start else "") + pieces[0]
-    pieces[-1] += "…" if end < len(text) else ""
-    return pieces
+    return [text[a:b] for a, b in pairwise([*cuts, len(text)])]
 
 
-def _window(text: str, marked: list[int]) -> tuple[int, int]:
-    """The stretch with the most marks, cut at spaces. The opening wins unless another has twice as many."""
+def _window(text: str, words: list[str]) -> tuple[int, int]:
+    """The opening, cut at a space, unless a later stretch brings in twice as many of the words."""
+    firsts = sorted(position for position in map(text.lower().find, words) if position >= 0)
 
-    def marks_from(start: int) -> int:
-        return bisect_left(marked, start + LENGTH) - bisect_left(marked, start)
+    def words_from(start: int) -> int:
+        return bisect_left(firsts, start + LENGTH) - bisect_left(firsts, start)
 
-    start = max((max(position - LEAD_IN, 0) for position in marked), key=marks_from, default=0)
-    if marks_from(start) < 2 * marks_from(0):
+    start = max((max(position - LEAD_IN, 0) for position in firsts), key=words_from, default=0)
+    if words_from(start) < 2 * words_from(0):
         start = 0
     if start:
         start = text.find(" ", start, start + LEAD_IN) + 1 or start
