@@ -15,6 +15,7 @@ import pandas as pd
 from sklearn.feature_extraction.text import CountVectorizer
 
 from hdptopics import TopicModel
+from hdptopics.estimator import checks
 from hdptopics.files.readers import Table
 from hdptopics.text import settings
 from hdptopics.text.corpus import Blocks, read
@@ -22,7 +23,7 @@ from hdptopics.text.preparation import Preparation
 
 
 def ours(path: str, column: str, n_jobs: int | None) -> Any:
-    texts = Blocks(read(Table([path]).texts(column)), n_jobs)
+    texts = Blocks(read(Table([path]).texts(column)), checks.n_threads(n_jobs))
     return Preparation().learn(texts, settings.checked(TopicModel().get_params())).training
 
 

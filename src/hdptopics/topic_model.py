@@ -3,10 +3,13 @@
 import json
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from copy import deepcopy
 from functools import partial
 from itertools import repeat
+from threading import RLock
 from typing import Any, NamedTuple, Self
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from sklearn.base import BaseEstimator
@@ -14,15 +17,17 @@ from sklearn.exceptions import NotFittedError
 
 from hdptopics import storage
 from hdptopics.errors import InputError
-from hdptopics.estimator import HDP
-from hdptopics.text import marks, matrices, settings
+from hdptopics.estimator import HDP, checks
+from hdptopics.text import marks, matrices
 from hdptopics.text.corpus import Blocks, read
 from hdptopics.text.preparation import Counted, Learned, Preparation, why_empty
+from hdptopics.text.settings import Settings, checked
 from hdptopics.text.tokens import Document, Tokenizer, missing_tokenizer
 from hdptopics.topic_findings import TopicFindings
 
 Path = str | os.PathLike[str]
 Texts = Iterable[Any]
+_LOCKS: WeakKeyDictionary["TopicModel", RLock] = WeakKeyDictionary()  # outside, so that models pickle
 
 
 class _State(NamedTuple):
@@ -59,7 +64,7 @@ class TopicModel(BaseEstimator, TopicFindings):
     max_words : the size of the vocabulary. When it is full, a new word replaces a rarer one.
     passage_words : longer texts are learned from as passages of about this many counted words, unless None.
 
-    The other parameters are those of `HDP`, with None for its default.
+    The other parameters are those of `HDP`.
     """
 
     _state = _State()
@@ -81,12 +86,12 @@ class TopicModel(BaseEstimator, TopicFindings):
         method: str = "predictive",
         resolution: float = 1.0,
         initial_topics: int = 1,
-        max_topics: int | None = None,
+        max_topics: int = 500,
         moves: bool = True,
         batch_size: int | None = None,
         half_life: float | None = None,
         n_jobs: int | None = None,
-        random_state: int | None = 0,
+        random_state: Any = 0,
         verbose: bool = False,
     ) -> None:
         self.language = language
@@ -111,24 +116,28 @@ class TopicModel(BaseEstimator, TopicFindings):
 
     def fit(self, texts: Texts, y: None = None, *, checkpoint: Path | None = None) -> Self:
         """Learn from scratch. With `checkpoint`, a fit that was interrupted resumes from that file."""
-        blocks = self._read(texts)
-        learned = Preparation().learn(blocks, settings.checked(vars(self)))
-        if learned.training is None:
-            raise InputError(why_empty(learned))
-        return self._fit(learned, blocks, checkpoint)
+        with self._changing() as settings:
+            blocks = self._read(texts)
+            learned = Preparation().learn(blocks, settings)
+            if learned.training is None:
+                raise InputError(why_empty(learned))
+            return self._fit(learned, blocks, checkpoint)
 
     def partial_fit(self, texts: Texts, y: None = None) -> Self:
         """Learn from more texts. Topics keep their ids, and new words get a column once they recur."""
-        blocks = self._read(texts)
-        return self._update(self._state.text.learn(blocks, settings.checked(vars(self))), blocks)
+        with self._changing() as settings:
+            blocks = self._read(texts)
+            return self._update(self._state.text.learn(blocks, settings), blocks)
 
     def fit_counts(self, X: Any, words: Iterable[str], *, checkpoint: Path | None = None) -> Self:
         """`fit`, on counts as `HDP` takes them and the word of each column."""
-        return self._fit(matrices.learn(Preparation(), X, words), None, checkpoint)
+        with self._changing():
+            return self._fit(matrices.learn(Preparation(), X, words), None, checkpoint)
 
     def partial_fit_counts(self, X: Any, words: Iterable[str]) -> Self:
         """`partial_fit`, on counts and the word of each column. The words need not be those seen before."""
-        return self._update(matrices.learn(self._state.text, X, words), None)
+        with self._changing():
+            return self._update(matrices.learn(self._state.text, X, words), None)
 
     def _fit(self, learned: Learned, texts: Any, checkpoint: Path | None) -> Self:
         hdp = HDP(**self._hdp_parameters()).fit(learned.training, checkpoint=checkpoint)
@@ -192,17 +201,15 @@ class TopicModel(BaseEstimator, TopicFindings):
 
     def merge(self, a: int, b: int) -> int:
         """Make two topics one, and return its id. It keeps its own label, or else takes the other's."""
-        hdp = deepcopy(self.hdp_)
-        kept = hdp.merge(a, b)
-        self._state = self._state._replace(hdp=hdp)
-        return int(kept)
+        with self._changing():
+            return int(self.hdp_.merge(a, b))
 
     def split(self, topic: int, texts: Texts | None = None) -> int:
         """Divide a topic in two, by `texts` or else by the recent documents, and return the new id."""
-        hdp = deepcopy(self.hdp_)
-        new = hdp.split(topic, None if texts is None else self.counts(texts).matrix)
-        self._state = self._state._replace(hdp=hdp)
-        return int(new)
+        with self._changing():
+            return int(
+                self.hdp_.split(topic, None if texts is None else self._matrix(self._state.text, texts))
+            )
 
     def resolve(self, topic: int) -> int:
         """The live id that an id now stands for."""
@@ -210,7 +217,7 @@ class TopicModel(BaseEstimator, TopicFindings):
 
     hdp_ = property(lambda self: self._fitted().hdp)
     words_ = property(lambda self: self._fitted().text.vocabulary.words)
-    language_ = property(lambda self: ",".join(self._fitted().text.rules.languages or ()) or None)
+    language_ = property(lambda self: ",".join(self._fitted().text.rules.languages) or None)
     topic_ids_ = property(lambda self: self.hdp_.topic_ids_)
     n_components_ = property(lambda self: self.hdp_.n_components_)
     components_ = property(lambda self: self.hdp_.components_)
@@ -232,7 +239,7 @@ class TopicModel(BaseEstimator, TopicFindings):
 
     def _write(self, path: Path, recent: bool) -> None:
         text, hdp = self._fitted()
-        parameters = self.get_params() | {"tokenizer": self.tokenizer is not None}
+        parameters = self.get_params() | {"tokenizer": self.tokenizer is not None, "random_state": None}
         parameters = json.loads(json.dumps(parameters, default=_plain))
         meta = {"parameters": parameters, "notes": self.notes_, "labels": list(self._labels.items())}
         arrays: dict[str, np.ndarray] = {}
@@ -249,8 +256,9 @@ class TopicModel(BaseEstimator, TopicFindings):
 
         if meta["parameters"]["tokenizer"] and tokenizer is None:
             tokenizer = missing_tokenizer
-        model = cls(**meta["parameters"] | {"tokenizer": tokenizer})
-        model._state = _State(Preparation.restore(*part("text")), HDP._restore(*part("hdp")))
+        hdp = HDP._restore(*part("hdp"))
+        model = cls(**meta["parameters"] | {"tokenizer": tokenizer, "random_state": hdp.random_state})
+        model._state = _State(Preparation.restore(*part("text")), hdp.set_params(n_jobs=model.n_jobs))
         if len(model.words_) != model.components_.shape[1]:
             raise ValueError("its words do not match its topics")
         model._labels, model.notes_, model.evicted_ = dict(meta["labels"]), meta["notes"], np.zeros(0, int)
@@ -261,6 +269,10 @@ class TopicModel(BaseEstimator, TopicFindings):
 
     def __sklearn_is_fitted__(self) -> bool:
         return self._state.hdp is not None
+
+    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        """Names for the columns of `transform`."""
+        return self.hdp_.get_feature_names_out()
 
     def _fitted(self) -> _State:
         state = self._state
@@ -293,12 +305,17 @@ class TopicModel(BaseEstimator, TopicFindings):
             from hdptopics.text.cluster import ClusterBlocks
 
             return ClusterBlocks.of(texts)
-        return texts if isinstance(texts, Blocks) else Blocks(read(texts), self.n_jobs)
+        return texts if isinstance(texts, Blocks) else Blocks(read(texts), checks.n_threads(self.n_jobs))
 
     def _hdp_parameters(self) -> dict[str, Any]:
-        defaults = HDP().get_params()
-        given = {name: value for name, value in self.get_params().items() if name in defaults}
-        return given | {name: defaults[name] for name in ("max_topics", "batch_size") if given[name] is None}
+        return {name: getattr(self, name) for name in HDP().get_params()}
+
+    @contextmanager
+    def _changing(self) -> Iterator[Settings]:
+        """Changes take turns, so that none is lost. Parameters are checked before any text is read."""
+        checks.settings(self._hdp_parameters())
+        with _LOCKS.setdefault(self, RLock()):
+            yield checked(vars(self))
 
 
 def _plain(value: Any) -> Any:

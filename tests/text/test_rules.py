@@ -124,3 +124,15 @@ def test_books_are_cut_into_passages(prepare):
     assert prepared.matrix.shape[0] == 5
     assert np.array_equal(prepared.learned.training.sum(axis=1).A1, [490] * 50)
     assert prepare(texts(range(5), 5, 4900) * 2, passage_words=None).learned.training.shape[0] == 10
+
+
+def test_a_stream_gains_a_language(prepare):
+    english = prepare(["The war is over and they will not die in it"] * 2)
+    german = prepare(
+        ["Der Zug ist nicht da und wir wissen nicht, wann er kommt. Das war die Bahn"] * 2, english
+    )
+    assert german.rules.languages == ("en",)  # too little to tell
+    rows = [f"Der Zug ist nicht da und wir sind an dem {word}" for word in FILLER[:40]]
+    german = prepare(rows, english)
+    assert german.rules.languages == ("en", "de")
+    assert german.terms("the war und der Zug") == {"war": 1, "zug": 1}

@@ -16,7 +16,7 @@ WIDTH = 5
 MIN_DOCUMENTS = 5
 MIN_SHARE = 0.02
 MAX_TESTED = 300
-MIN_RUN = 7  # repeated words in a row; fewer, unless they are a whole line, are a turn of phrase
+MIN_RUN = WIDTH + 1  # repeated words in a row; fewer, unless they are a whole line, are a turn of phrase
 
 
 class _Passage(NamedTuple):

@@ -1,6 +1,5 @@
 """Texts read once into blocks, and maps and sums over those blocks in bounded memory."""
 
-import os
 import pickle
 import tempfile
 import threading
@@ -26,7 +25,6 @@ BLOCK_CHARACTERS = 4_000_000
 BLOCK_DOCUMENTS = 20_000
 BLOCKS_IN_MEMORY = 12
 MAX_THREADS = 4  # more would only wait for the interpreter, each holding a block
-_CORES = os.cpu_count() or 1
 
 
 def read(texts: Iterable[Any]) -> Iterator[list[Document]]:
@@ -78,8 +76,8 @@ def stacked(blocks: list[csr_matrix]) -> csr_matrix:
 class Blocks(Generic[Block]):
     """Blocks that can be read again and again. All but the first few wait in a private temporary file."""
 
-    def __init__(self, blocks: Iterable[Block], n_jobs: int | None = 1) -> None:
-        self._threads = min(n_jobs if n_jobs and n_jobs > 0 else _CORES, MAX_THREADS)
+    def __init__(self, blocks: Iterable[Block], threads: int = 1) -> None:
+        self._threads = min(threads, MAX_THREADS)
         blocks = iter(blocks)
         self._first = list(islice(blocks, BLOCKS_IN_MEMORY))
         self._offsets: list[int] = []

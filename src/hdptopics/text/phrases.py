@@ -3,11 +3,13 @@
 import numpy as np
 
 from hdptopics.text import kernels
-from hdptopics.text.tokens import Tokens
+from hdptopics.text.tokens import Tokens, keys_of
 
 MIN_DOCUMENTS = 5
 MIN_NPMI = 0.5
 SURE = 15  # occurrences; fewer may be chance, unless one end is seldom seen elsewhere
+# The stop words that may stand inside a phrase: "of" and "and", in several languages.
+_LINKS = "of and de du des del della di da do dos das van von der af av et und en og och"
 
 
 def learn(tokens: Tokens, content: np.ndarray, known: np.ndarray) -> np.ndarray:
@@ -19,12 +21,13 @@ def learn(tokens: Tokens, content: np.ndarray, known: np.ndarray) -> np.ndarray:
     found, owners = [], tokens.owners()
     for length in (2, 3):
         places = _candidates(tokens, content, length)
+        places = places[content[places + 1] | np.isin(tokens.hashes[places + 1], keys_of(_LINKS.split()))]
         hashes = _hashes(tokens.hashes, places, length)
         numbers, firsts = kernels.number(hashes)
         once_each = kernels.number(hashes + owners[places].astype(np.uint64))[1]
         common = np.bincount(numbers[once_each], minlength=len(firsts)) >= MIN_DOCUMENTS
         counts, firsts = np.bincount(numbers)[common], firsts[common]
-        good = _bound(tokens, places[firsts], length, counts)
+        good = _bound(tokens, content, places[firsts], length, counts)
         # Words of one theme also meet often, but in either order.
         backwards = _hashes(tokens.hashes[::-1].copy(), len(tokens.ids) - length - places[firsts], length)
         good &= 10 * _occurrences(backwards, hashes) <= counts
@@ -63,7 +66,9 @@ def _occurrences(wanted: np.ndarray, hashes: np.ndarray) -> np.ndarray:
     return counts[kernels.look_up(wanted, wanted) + 1]
 
 
-def _bound(tokens: Tokens, places: np.ndarray, length: int, counts: np.ndarray) -> np.ndarray:
+def _bound(
+    tokens: Tokens, content: np.ndarray, places: np.ndarray, length: int, counts: np.ndarray
+) -> np.ndarray:
     """Whether, wherever a phrase is cut, its parts have a high normalised pointwise mutual information."""
     total = len(tokens.ids)
     everywhere = {n: _hashes(tokens.hashes, np.arange(total - n + 1), n) for n in range(1, length)}
@@ -72,6 +77,8 @@ def _bound(tokens: Tokens, places: np.ndarray, length: int, counts: np.ndarray) 
         left = _occurrences(everywhere[cut][places], everywhere[cut])
         right = _occurrences(everywhere[length - cut][places + cut], everywhere[length - cut])
         good &= np.log(counts * total / (left * right)) >= MIN_NPMI * np.log(total / counts)
+        if length == 3:  # not a phrase with just any of its neighbours
+            good &= ~content[places + 1] | (3 * counts >= (left if cut == 2 else right))
     frequencies = np.bincount(tokens.ids)
     rarer_end = np.minimum(frequencies[tokens.ids[places]], frequencies[tokens.ids[places + length - 1]])
     return good & ((counts >= SURE) | (counts >= 0.3 * rarer_end))

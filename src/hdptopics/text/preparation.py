@@ -101,9 +101,10 @@ class Preparation:
         def array(name: str, kind: type = np.uint64, length: int = -1) -> np.ndarray:
             return arrays[name].astype(kind).reshape(length)  # kernels trust types and lengths
 
-        codes = None if meta["languages"] is None else tuple(meta["languages"])
         dropped = frozenset(meta["stop_words"]), frozenset(meta["filler"])
-        rules = Rules(codes, meta["segment"], *dropped, array("boilerplate"), array("phrases"))
+        rules = Rules(
+            tuple(meta["languages"]), meta["segment"], *dropped, array("boilerplate"), array("phrases")
+        )
         terms, words = np.array(meta["waiting"], object), list(map(str, meta["words"]))
         keys, spread = array("waiting_keys", length=len(terms)), array("waiting_spread", np.int64, len(terms))
         waiting = Tally(terms, keys, spread, meta["documents"])

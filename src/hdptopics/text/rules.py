@@ -14,11 +14,12 @@ from hdptopics.text.tokens import Document, Tokenizer, Tokens, keys_of, spelling
 from hdptopics.text.vocabulary import Vocabulary
 
 MAX_HASHES = 20_000
+MIN_TOKENS = 300  # in a batch, for it to add a language
 
 
 @dataclass(frozen=True)
 class Rules:
-    languages: tuple[str, ...] | None = None  # None until given or detected
+    languages: tuple[str, ...] = ()
     segment: bool = False
     stop_words: frozenset[str] = frozenset()
     filler: frozenset[str] = frozenset()  # terms, dropped only after phrases are joined
@@ -34,7 +35,7 @@ class Rules:
         prose = (piece for piece in pieces if isinstance(piece, str) and settings.tokenizer is None)
         rules = replace(self, segment=self.segment or lacks_spaces(prose))
         tokens = tokenise(pieces, rules.segment, settings.tokenizer)
-        rules = rules._with_stop_words(tokens, settings)
+        rules = rules._with_stop_words(tokens, settings, vocabulary)
         if not len(tokens.ids):
             return rules
         if settings.boilerplate:
@@ -49,15 +50,18 @@ class Rules:
             rules = replace(rules, filler=filler.learn(rules._bag(pieces, tokens)))
         return rules
 
-    def _with_stop_words(self, tokens: Tokens, settings: Settings) -> "Rules":
-        codes = self.languages if settings.language is None else languages.parse(settings.language)
-        if codes is None:
-            codes = languages.detect(tokens) or None
-        own = spellings(settings.stop_words)
-        if self.languages is not None:  # a stream keeps its lists, whichever version of them is installed
-            return replace(self, stop_words=self.stop_words | own)
-        lists = map(languages.stop_words, ("en",) if codes is None else codes)
-        return replace(self, languages=codes, stop_words=own.union(*lists))
+    def _with_stop_words(self, tokens: Tokens, settings: Settings, vocabulary: Vocabulary) -> "Rules":
+        """A stream may gain a language. Its list spares the words that already have a column."""
+        if settings.language is not None:
+            codes = languages.parse(settings.language)
+        else:
+            enough = not self.languages or len(tokens.ids) >= MIN_TOKENS
+            codes = languages.detect(tokens) if enough else ()
+        codes = tuple(code for code in codes if code not in self.languages)
+        unknown = settings.language is None and not codes and not self.stop_words
+        listed = frozenset().union(*map(languages.stop_words, ("en",) if unknown else codes))
+        added = listed.difference(vocabulary.words if listed else ()) | spellings(settings.stop_words)
+        return replace(self, languages=self.languages + codes, stop_words=self.stop_words | added)
 
     def _content(self, tokens: Tokens) -> np.ndarray:
         stopped = kernels.look_up(tokens.hashes, self._stop_keys) >= 0
