@@ -223,6 +223,8 @@ def test_counts_with_words():
     assert len({topic_of(model, number) for number in range(4)}) == 4
     assert (model.align_counts(*counted(later)).matrix != model.counts(later).matrix).nnz == 0
     assert (next(model.last_counts()).matrix != model.counts(later).matrix).nnz == 0
+    matrix, words = counted(later)
+    assert TopicModel().fit_counts(iter([matrix] * 2), words).hdp_.topic_sizes_.sum() == pytest.approx(8000)
     with pytest.raises(InputError, match="80 columns, but 1 words"):
         model.fit_counts(counted(later)[0], ["one"])
 

@@ -147,6 +147,9 @@ def _days(dates: Iterable[Any]) -> np.ndarray:
 
     written = pd.Series(list(dates)).convert_dtypes().astype("string").str.strip().str[:10].fillna("")
     odd = written[~written.str.fullmatch(r"(\d{4}(-\d\d){0,2})?")]
-    if len(odd):
-        raise InputError(f"Dates must be dates, years or ISO text such as 2024-03-31, not {odd.iloc[0]!r}.")
-    return np.array(written.tolist(), "datetime64[D]")
+    try:
+        if len(odd):
+            raise ValueError(f"found {odd.iloc[0]!r}")
+        return np.array(written.tolist(), "datetime64[D]")
+    except ValueError as error:
+        raise InputError(f"Dates must be dates, years or ISO text such as 2024-03-31 ({error}).") from None

@@ -15,7 +15,8 @@ _HIDDEN = re.compile(
 )
 _LINE_TAG = re.compile(r"</?(?:br|p|div|li|tr|hr|h[1-6])\b[^<>]*+>")
 _TAG = re.compile(r"<[/!?]?[a-z][\w:-]*+(?:\s[^<>=]*+=[^<>]*+|[\s/]*+|(?<=doctype)[^<>]*+)>")
-_URLS = [(sign, re.compile(f"{start}[!-~]++")) for sign, start in [("://", "https?://"), ("www.", r"www\.")]]
+_URL = re.compile(r"https?://[!-~]++")
+_BARE_URL = re.compile(r"www\.[!-~]++")
 _ADDRESS = re.compile(r"(?<![\w.+-])[\w.+-]*+@[\w.-]++", re.ASCII)  # e-mail addresses and @handles
 
 _IDEOGRAPHS = r"\p{Han}\p{Hiragana}\p{Katakana}ー"
@@ -41,9 +42,10 @@ def clean(text: str, segment: bool = False) -> str:
     text = fold(text)
     if "<" in text:
         text = _TAG.sub(" ", _LINE_TAG.sub("\n", _HIDDEN.sub(" ", text)))
-    for sign, url in _URLS:
-        if sign in text:
-            text = url.sub(".", text)
+    if "/" in text:  # looking for one character is much quicker than searching for a pattern
+        text = _URL.sub(".", text)
+    if "www." in text:
+        text = _BARE_URL.sub(".", text)
     if "@" in text:
         text = _ADDRESS.sub(".", text)
     if not text.isascii():

@@ -16,9 +16,11 @@ from hdptopics.text.vocabulary import Vocabulary
 def learn(preparation: Preparation, counts: Any, words: Iterable[str]) -> Learned:
     """Give a column to each word that has none. Nothing is pruned."""
     words, old = list(map(str, words)), preparation.vocabulary
+    if isinstance(counts, Iterator):  # they are read more than once
+        counts = Blocks(counts)
     if not old or words == old.words:
         vocabulary, training = old or old.extended(words), counts
-        next(_blocks(counts, len(words)), None)
+        next(_blocks(counts, len(words)), None)  # checks the width
     else:
         unknown = (word for word, column in zip(words, old.own_columns(words), strict=True) if column < 0)
         vocabulary = old.extended(list(dict.fromkeys(unknown)))
