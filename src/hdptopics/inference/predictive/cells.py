@@ -18,9 +18,9 @@ NOISE = 4096  #: offsets into the table of uniform numbers
 NOISE_ROOM = NOISE + MAX_TOPICS + LANES
 BEFORE, AFTER, TABLES, USAGE, SCALE = range(5)  #: the rows of a chunk's sums; the last two are scratch
 
-#: Neighbours have learned from a token's last share, and hand some of it back. So half a token more
-#: than its own share is left out of both counts. Without this, short texts stay spread over many topics.
-ECHO = 0.5
+#: Neighbours have learned from a token's last share, and hand some of it back. So this many tokens more
+#: than its own are left out of each count. Without it, short texts stay spread over many topics.
+DOCUMENT_ECHO, WORD_ECHO = 1.0, 0.5
 #: Each update overshoots by this much, which about halves the number of sweeps.
 OVERSHOOT = 0.5
 
@@ -28,7 +28,7 @@ OVERSHOOT = 0.5
 @kernel
 def reassign(
     indptr: Ints, words: Ints, counts: Floats, copies: Floats, slots: Ints, chunks: Ints,
-    table: Floats, sizes: Floats, prior: Floats, live: Floats, eta: float, smoothing: float, de: float, we: float, noise: Floats, seed: int,
+    table: Floats, sizes: Floats, prior: Floats, live: Floats, eta: float, smoothing: float, noise: Floats, seed: int,
     base: int, fresh: Ints, sums: Floats,
 ) -> None:  # fmt: skip
     """The local step. Writes cell u's slots to `fresh[u - base]`, and each chunk's statistics to its row of `sums`.
@@ -61,7 +61,10 @@ def reassign(
                 stop = min(start + stride, indptr[d + 1])
                 for u in range(start, stop):
                     groups, shares = load_groups(slots, u * LANES), load_shares(slots, u * LANES)
-                    own_tokens, own_words = shares * (1 + de), shares * (counts[u] * copies[d] + we)
+                    own_tokens, own_words = (
+                        shares * (1 + DOCUMENT_ECHO),
+                        shares * (counts[u] * copies[d] + WORD_ECHO),
+                    )
                     row, luck = words[u] * width, (u + seed) * 2654435761 >> 12 & NOISE - 1
                     seen, picked, here = zero, zero, zero
                     for k in range(0, width, LANES):

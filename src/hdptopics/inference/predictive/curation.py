@@ -41,7 +41,10 @@ def split(
     if len(np.unique(entries[:, 0])) < LEAST_DOCUMENTS:
         raise InputError(f"Fewer than {LEAST_DOCUMENTS} documents use this topic. Pass more to split().")
     tries = threads.map(
-        lambda i: try_split(window, topic, entries, 2, np.random.default_rng([settings.seed, i]))[0], range(8)
+        lambda i: try_split(window, topic, entries, 100_000, 24, np.random.default_rng([settings.seed, i]))[
+            0
+        ],
+        range(8),
     )
     # The user wants two topics, so a division that leaves almost all in one is the last choice.
     sizes = [np.average(found.part, weights=posterior.counts[:, topic] + 1e-9) for found in tries]

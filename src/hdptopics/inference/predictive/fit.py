@@ -10,7 +10,7 @@ from hdptopics.inference.distinct import rows, rows_within
 from hdptopics.inference.lanes import LANES, STEPS
 from hdptopics.inference.predictive import local
 from hdptopics.inference.predictive.learner import Learner, State, conserved
-from hdptopics.inference.predictive.moves import due, revise
+from hdptopics.inference.predictive.moves import due, revise, thin_out
 from hdptopics.inference.predictive.priors import learn_eta
 from hdptopics.inference.predictive.tune import P
 from hdptopics.inference.state import Floats, Posterior, Settings
@@ -21,7 +21,7 @@ WINDOW_CELLS = 1_000_000  #: the most that are kept afterwards, and in a stream
 PROBE_CELLS = 20_000
 SWEEPS = 6  #: in a round, and four times as many in the mean that ends the search
 HEAT = 1.0
-MAX_ROUNDS, MAX_PASSES = 40, 8
+MAX_ROUNDS, MAX_PASSES = 60, 8
 SETTLED = 0.002  #: a gain in the score that no longer counts as progress
 
 
@@ -46,7 +46,7 @@ def begin(
     dealt = np.zeros(slots.shape, slots.dtype)
     dealt[np.arange(len(dealt)), topics % LANES] = topics // LANES << 9 | STEPS
     learner.window.assign(dealt, learner.window.n_docs)
-    stage = "sorting" if posterior.n_topics > 1 else "searching"
+    stage = "sorting" if posterior.n_topics > 1 else "growing"
     probe = rows(docs, 0, n_held)
     return replace(learner.state(), done=False, stage=stage, probe=probe, probe_copies=copies[:n_held])
 
@@ -67,28 +67,40 @@ def advance(state: State, corpus: Corpus, settings: Settings, threads: Threads) 
 
 
 def search(state: State, settings: Settings, threads: Threads) -> State:
-    """One round of the search: sweeps, then moves. Its last round averages the counts."""
+    """One round of the search: sweeps, then moves. The stages are
+
+    - sorting, after a random start of several topics: those that use the same words are merged;
+    - growing: topics are tested while they change;
+    - checking: a long rest lets slow drifts end, and topics are tested again. If moves pass, it grows again;
+    - averaging, the last round.
+    """
     if state.stage == "averaging":
         return _average(state, settings, threads)
-    learner = Learner(state, settings, threads)
-    sorting = state.stage == "sorting"
-    learner.heat = P.get("heat", HEAT) * sorting
-    learner.sweep(P.get("sweeps", SWEEPS) if learner.posterior.n_topics > 1 else 1)
+    learner, stage = Learner(state, settings, threads), state.stage
+    learner.heat = P.get("heat", HEAT) * (stage == "sorting")
+    learner.sweep(
+        1
+        if learner.posterior.n_topics == 1
+        else P.get("sweeps", SWEEPS) * (P.get("rest", 4) if stage == "checking" else 1)
+    )
     eta, score = _probe(
         replace(learner.posterior, counts=np.maximum(learner.window.counts, 0)), state, threads
     )
     learner.posterior = replace(learner.posterior, eta=eta)
-    n_moves = revise(learner, errors=1, splitting=not sorting) if len(state.scores) < MAX_ROUNDS else 0
-    after = replace(learner.state(), score=score, scores=np.append(state.scores, score))
-    if sorting:
-        return (
-            after
-            if n_moves > state.posterior.n_topics / 10
-            else replace(after, stage="searching", scores=np.empty(0))
-        )
-    rising = len(after.scores) < 3 or score > after.scores[-3] + 2 * P.get("tol", SETTLED)
-    settled = not n_moves and not len(due(learner)) and not rising
-    return replace(after, stage="averaging") if settled or len(state.scores) > MAX_ROUNDS else after
+    if stage == "sorting":
+        stage = "sorting" if thin_out(learner) else "growing"
+    elif state.steps >= MAX_ROUNDS:
+        stage = "averaging"
+    else:
+        # Among many topics, some test is always about to pass. Among few, much hangs on each.
+        slack = learner.posterior.n_topics // 30
+        tries = 2 if stage == "growing" else 3 if slack else 5
+        if revise(learner, due(learner, tries), errors=1) > slack:
+            stage = "growing"
+        elif len(due(learner, tries)) <= 4 * slack:
+            rising = score > state.score + P.get("tol", 5 * SETTLED)
+            stage = "checking" if stage == "growing" or rising else "averaging"
+    return replace(learner.state(), score=score, stage=stage)
 
 
 def _probe(posterior: Posterior, state: State, threads: Threads) -> tuple[float, float]:
@@ -104,15 +116,13 @@ def _average(state: State, settings: Settings, threads: Threads) -> State:
     assert state.probe is not None and state.probe_copies is not None
     learner = Learner(state, settings, threads, (state.probe, state.probe_copies))
     learner.window.assign(local.analyse(state.posterior, state.probe, threads).slots, state.probe.shape[0])
-    P["_fin"] = 1
     learner.sweep(P.get("burn", SWEEPS))
     total = np.zeros_like(learner.window.table)
     for _ in range(P.get("final", 4 * SWEEPS)):
         learner.sweep(1)
         total += learner.window.table
-    P["_fin"] = 0
     state = learner.state(total[:, : learner.window.n_topics])
-    return _trimmed(replace(state, done=True, stage="done", scores=np.empty(0)))
+    return _trimmed(replace(state, done=True, stage="done"))
 
 
 def _trimmed(state: State) -> State:

@@ -15,8 +15,9 @@ from hdptopics.inference.predictive.window import Usage, Window
 from hdptopics.inference.state import Floats, Ints, Move, Posterior, Settings
 from hdptopics.inference.threads import Threads
 
-#: Sweeps add this to η. Responsibilities stay soft, so a rare word is not locked into its first topic.
-SOFTENING = 0.06
+#: Sweeps smooth by this in the place of η, so that a rare word is not locked into its first topic. They
+#: count half of it in a topic's size: the whole starves small topics.
+SOFT_ETA = 0.1
 RETEST = 0.3  #: a topic is tested afresh when this share of its tokens in the window has changed
 
 
@@ -77,9 +78,9 @@ class Learner:
         """Revise the newest documents; or all of them, and then α, β and γ too."""
         for _ in range(times):
             prior = np.maximum(self.posterior.alpha * self.posterior.weights[:-1], 1e-12)
-            eta = P.get("soft", SOFTENING) + self.heat
+            eta = SOFT_ETA + self.heat
             usage = self.window.sweep(
-                n_docs or self.window.n_docs, prior, eta, eta * self._n_words_used * P.get("we", 1), self.rng
+                n_docs or self.window.n_docs, prior, eta, eta * self._n_words_used / 2, self.rng
             )
             self.documents += n_docs or self.window.n_docs
             if n_docs is None:

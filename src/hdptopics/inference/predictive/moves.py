@@ -1,114 +1,103 @@
 """Splits and merges: which to try, and which to keep. One test judges both (see `trials`)."""
 
-from bisect import bisect_left
+from collections.abc import Iterable
 
 import numpy as np
 
 from hdptopics.inference.edits import Merge, Split
-from hdptopics.inference.jit import kernel
 from hdptopics.inference.predictive import trials
 from hdptopics.inference.predictive.learner import Learner
+from hdptopics.inference.predictive.neighbours import overlaps, usage_table
 from hdptopics.inference.predictive.tune import P
 from hdptopics.inference.predictive.window import Window
 from hdptopics.inference.state import Floats, Ints
 
-GAIN_PER_TOKEN, LEAST_GAIN = 3e-4, 20.0  #: the threshold of a split, in nats
+GAIN_PER_TOKEN, LEAST_GAIN = 3.5e-4, 20.0  #: the threshold of a split, in nats
 MERGE_BELOW = 0.5  #: of that threshold; the gap keeps a split from being undone at once
-TRIES = 2  #: splits that may fail before an unchanged topic is left alone
 SAMPLE = 8_000  #: entries that a first test reads, from documents of up to 100 cells; more from longer ones
-ITERATIONS = 8
-SAME_WORDS = 0.8  #: the overlap at which two topics may merge though most of their past cannot be tested
+ITERATIONS, MERGE_ITERATIONS = 8, 2
+SPARE_WORK = 2e6  #: entries x iterations that a round may spend on longer fits
+ALIKE, SAME_WORDS = 0.65, 0.8  #: overlaps in words; an even blend of two topics overlaps each by 0.71
 _NO_ENTRIES = np.empty((0, 2), np.int32)
 
 
 def threshold(learner: Learner) -> float:
     """The gain that a new topic must bring. It follows the tokens searched, never the history."""
     return max(
-        LEAST_GAIN, P.get("gain", GAIN_PER_TOKEN) * learner.window.lengths.sum() / learner.settings.resolution
+        LEAST_GAIN,
+        P.get("gain", GAIN_PER_TOKEN) * float(learner.window.lengths.sum()) / learner.settings.resolution,
     )
 
 
-def due(learner: Learner) -> Ints:
-    """The topics that have tests to come."""
-    return np.flatnonzero((learner.failures < P.get("tries", TRIES)) & learner.settings.moves)
+def due(learner: Learner, tries: int = 2) -> Ints:
+    """The topics that have failed fewer tests than this since they last changed."""
+    return np.flatnonzero((learner.failures < tries) & learner.settings.moves)
 
 
-def revise(learner: Learner, errors: float, n_new: int = 0, splitting: bool = True) -> int:
-    """Test the topics that are due, and make the moves that pass. Returns how many.
+def thin_out(learner: Learner) -> int:
+    """Merge topics from a random start that use the same words. Returns how many.
+
+    No test would pass these merges: sweeps soon divide a theme's documents among its copies, and the
+    division then predicts itself. A merge too many costs little, since splits come next.
+    """
+    if not learner.settings.moves:
+        return 0
+    alike, sizes = overlaps(learner.window.table, learner.window.n_topics), learner.window.sizes
+    pairs = sorted(
+        np.argwhere((alike > ALIKE) & (sizes[:, None] >= sizes)).tolist(), key=lambda p: -alike[tuple(p)]
+    )
+    merges = _disjoint(Merge(a, b, 0.0) for a, b in pairs)
+    if merges:
+        learner.apply(merges, [], [], learner.archive())
+    return len(merges)
+
+
+def revise(learner: Learner, tested: Ints, errors: float, n_new: int = 0) -> int:
+    """Test these topics, and make the moves that pass. Returns how many.
 
     A move must pass by `errors` standard errors. The first `n_new` documents are not yet any topic's past.
     """
-    tested = due(learner)
     if not len(tested):
         return 0
     entries, need, posterior = learner.window.entries(), threshold(learner), learner.posterior
     merges = _merges(learner, entries, tested, need, errors)
-    busy = {topic for merge in merges for topic in merge[:2]}
-    room = (learner.settings.max_topics - posterior.n_topics + len(merges)) * splitting
-    whole = np.isin(posterior.tags, posterior.kept_whole)
-    parents = [k for k in tested.tolist() if room > 0 and k not in busy and not whole[k]]
-    parents.sort(key=lambda k: -len(entries[k]))  # so that the threads finish together
-    seed = int(learner.rng.integers(1 << 62))
-
-    def attempt(k: int) -> Split | None:
-        effort = int(learner.failures[k])
-        split, error = try_split(learner.window, k, entries[k], effort, np.random.default_rng([seed, k]))
-        return split if split.gain > max(need, errors * error) else None
-
-    splits = sorted(filter(None, learner.threads.map(attempt, parents)), key=lambda split: -split.gain)[:room]
-    learner.failures[tested] += splitting
+    room = learner.settings.max_topics - posterior.n_topics + len(merges)
+    spared = np.isin(posterior.tags, posterior.kept_whole) | (room <= 0)
+    spared[[topic for merge in merges for topic in merge[:2]]] = True
+    splits = _splits(learner, entries, tested[~spared[tested]].tolist(), need, errors)[:room]
+    learner.failures[tested] += 1
     if merges or splits:
-        make(learner, merges, splits, entries, n_new)
+        archive = learner.archive()
+        divided = [_with_past(learner.window, s, entries[s.parent], archive, n_new) for s in splits]
+        learner.apply(merges, [now for now, _ in divided], [past for _, past in divided], archive)
     return len(merges) + len(splits)
 
 
-def make(learner: Learner, merges: list[Merge], splits: list[Split], entries: list[Ints], n_new: int) -> None:
-    """Apply moves, so that the child with more of a split topic's past carries on as that topic."""
-    archive, docs, now, past = learner.archive(), learner.window.docs, [], []
-    for split in splits:
-        document, packed = entries[split.parent].T
-        words, tokens = docs.indices[packed >> 8], docs.data[packed >> 8] * (packed & 255) / 255
-        size = np.clip(np.average(split.part[words], weights=tokens), 1e-3, 0.999)
-        archived = archive[:, split.parent]
-        part = _divide_archive(archived, split.part[: len(archive)], size)
-        tokens *= np.where(document < n_new, 1e-3, 1)
-        if (archived * (part - 0.5)).sum() + (tokens * (split.part[words] - 0.5)).sum() > 0:
-            split, part = split._replace(part=1 - split.part), 1 - part
-        now.append(split)
-        past.append(split._replace(part=part))
-    learner.apply(merges, now, past, archive)
+def _splits(
+    learner: Learner, entries: list[Ints], parents: list[int], need: float, errors: float
+) -> list[Split]:
+    """Those that pass, best first. A second try reads more, and fits for longer if the round has little else to do."""
+    limits = P.get("cap", SAMPLE) * 4 ** np.minimum(learner.failures, 3)
+    work = {k: min(len(entries[k]), limits[k]) for k in parents}
+    longer = int(np.clip(P.get("work", SPARE_WORK) / (sum(work.values()) + 1), ITERATIONS, 6 * ITERATIONS))
+    seed = int(learner.rng.integers(1 << 62))
 
+    def attempt(k: int) -> Split | None:
+        effort = (limits[k], longer if learner.failures[k] else ITERATIONS)
+        split, error = try_split(learner.window, k, entries[k], *effort, np.random.default_rng([seed, k]))
+        return split if split.gain > max(need, errors * error) else None
 
-def _divide_archive(counts: Floats, part: Floats, size: float) -> Floats:
-    """Each archived word's share in the second child, with the children's sizes fitted to the archive by EM."""
-    second, first, result = part / size, (1 - part) / (1 - size), part
-    for _ in range(30 if counts.any() else 0):
-        result = size * second / (size * second + (1 - size) * first + 1e-30)
-        size = np.average(result, weights=counts)
-    return result
-
-
-def _gather(window: Window, a: Ints, b: Ints, limit: float) -> tuple[trials.Entries, Floats, float]:
-    """The newest entries of two topics as one list, the second's share of each, and the share that was read."""
-    docs = window.docs
-    room = int(min(len(a) + len(b), limit * max(1, docs.nnz / window.n_docs / 100)))
-    (starts, words, vocabulary), (weights, in_b) = (
-        np.empty((3, room + 1), np.int32),
-        np.empty((2, room), np.float32),
-    )
-    places = np.full(docs.shape[1], -1, np.int32)
-    n_docs, n, n_words, n_read = trials.gather(
-        a, b, docs.indices, docs.data, places, starts, words[:room], weights, in_b, vocabulary
-    )
-    entries = trials.Entries(starts[: n_docs + 1], words[:n], weights[:n], vocabulary[:n_words])
-    return entries, in_b[:n], (n_read + 1) / (len(a) + len(b) + 1)
+    found = learner.threads.map(
+        attempt, sorted(parents, key=lambda k: -work[k])
+    )  # so that threads end together
+    return sorted(filter(None, found), key=lambda split: -split.gain)
 
 
 def try_split(
-    window: Window, topic: int, listed: Ints, effort: int, rng: np.random.Generator
+    window: Window, topic: int, listed: Ints, limit: int, iterations: int, rng: np.random.Generator
 ) -> tuple[Split, float]:
-    """The best division of a topic, and the standard error of its gain. More `effort` reads more entries."""
-    entries, zeros, read = _gather(window, listed, _NO_ENTRIES, P.get("cap", SAMPLE) * 4**effort)
+    """The best division of a topic's `listed` entries, and the standard error of its gain."""
+    entries, zeros, read = _gather(window, listed, _NO_ENTRIES, limit)
     _, words, weights, vocabulary = entries
     if not len(words):
         return Split(topic, np.zeros(0), -np.inf), 0.0
@@ -117,58 +106,74 @@ def try_split(
     documents = np.bincount(words)[drawn]
     anchors = drawn[[0, 1], np.where(documents < len(entries.starts) / 2, documents, 0).argmax(1)]
     sides = np.full((min(len(entries.starts), 1024), 4, 4), 0.02, np.float32)
-    sides[:, 2:] = rng.choice([0.2, 0.8], (len(sides), 2, 1))
-    gain, error, shares = trials.divide(
-        entries,
-        zeros,
-        sides,
-        np.append(anchors, [-1, -1]),
-        P.get("iters", ITERATIONS) * (1 + effort * P.get("more", 0)),
-    )
-    size = (weights * shares).sum() / weights.sum()
+    sides[:, 2:] = 0.2 + 0.6 * rng.integers(2, size=(len(sides), 2, 1))
+    gain, error, shares = trials.divide(entries, zeros, sides, np.append(anchors, [-1, -1]), iterations)
+    taken, whole = np.bincount(words, weights * shares), np.bincount(words, weights)
+    size = taken.sum() / whole.sum()
     part = np.full(window.docs.shape[1], size, np.float32)
-    part[vocabulary] = (np.bincount(words, weights * shares) + 0.01 * size) / (
-        np.bincount(words, weights) + 0.01
+    part[vocabulary] = np.minimum((taken + 0.01 * size) / (whole + 0.01), 1)
+    return Split(topic, part, gain / read), error / read
+
+
+def _with_past(
+    window: Window, split: Split, listed: Ints, archive: Floats, n_new: int
+) -> tuple[Split, Split]:
+    """A split of the window and of the archive, in which the child with more of the past stays the parent."""
+    document, packed = listed[:: 1 + len(listed) // SAMPLE].T
+    part, tokens = (
+        split.part[window.docs.indices[packed >> 8]],
+        window.docs.data[packed >> 8] * (packed & 255),
     )
-    return Split(topic, np.clip(part, 0, 1), gain / read), error / read
+    tokens *= len(listed) / len(packed) / 255
+    size, archived = np.clip(np.average(part, weights=tokens), 1e-3, 0.999), archive[:, split.parent]
+    past = split.part[: len(archive)]
+    second, first = past / size, (1 - past) / (1 - size)
+    for _ in range(30 if archived.any() else 0):  # EM for the children's sizes in the archive
+        past = size * second / (size * second + (1 - size) * first + 1e-30)
+        size = np.average(past, weights=archived)
+    if (archived * (past - 0.5)).sum() + (
+        tokens * np.where(document < n_new, 1e-3, 1) * (part - 0.5)
+    ).sum() > 0:
+        split, past = split._replace(part=1 - split.part), 1 - past
+    return split, split._replace(part=past)
 
 
 def _merges(learner: Learner, entries: list[Ints], tested: Ints, need: float, errors: float) -> list[Merge]:
+    """Each topic is tried with its nearest in words, and with the one that documents most use beside it."""
     window, posterior, sizes = learner.window, learner.posterior, learner.window.sizes
-    if posterior.n_topics == 1:
-        return []
-    in_words, in_documents = (
-        _overlaps(window.table, window.n_topics),
-        _overlaps(_usage(window, entries), window.n_topics),
-    )
+    tables = (window.table, usage_table(window, entries))
+    in_words, in_documents = learner.threads.map(lambda table: overlaps(table, window.n_topics), tables)
     for a, b in posterior.kept_apart:
         pair = np.ix_(posterior.tags == a, posterior.tags == b)
         in_words[pair] = in_words.T[pair] = in_documents[pair] = in_documents.T[pair] = -1
+    nearest, beside = in_words.argmax(1).tolist(), in_documents.argmax(1).tolist()
+    near = [(a, b) for a, b in enumerate(nearest) if in_words[a, b] > ALIKE]
+    near += [(a, b) for a in tested.tolist() if learner.failures[a] != 1 for b in (nearest[a], beside[a])]
+    # A topic that is absent from the window gains nothing against any other. That is no evidence.
+    present = learner.held > sizes / 2
     pairs = sorted({
         (a, b) if (sizes[a], b) > (sizes[b], a) else (b, a)
-        for a in tested.tolist() for b in (int(in_words[a].argmax()), int(in_documents[a].argmax()))
-        if in_words[a, b] >= 0
+        for a, b in near if in_words[a, b] >= (0 if present[a] and present[b] else SAME_WORDS)
     })  # fmt: skip
-    # A topic that is absent from the window gains nothing against any other. That is no evidence.
-    testable = learner.held > sizes / 2
-    pairs = [pair for pair in pairs if testable[list(pair)].all() or in_words[pair] > SAME_WORDS]
     gains = learner.threads.map(
         lambda p: _separation(window, entries[p[0]], entries[p[1]], need, errors), pairs
     )
-    found = sorted(
-        (
-            Merge(*pair, gain)
-            for pair, gain in zip(pairs, gains, strict=True)
-            if gain < P.get("merge", MERGE_BELOW) * need
-        ),
-        key=lambda m: m.gain,
-    )
+    found = [
+        Merge(*pair, gain)
+        for gain, pair in sorted(zip(gains, pairs, strict=True))
+        if gain < MERGE_BELOW * need
+    ]
     for dead in np.flatnonzero(sizes < max(5, min(need, sizes.sum() * 1e-3) / 8)).tolist():
-        nearest = int(np.where(sizes > sizes[dead], in_words[dead], -1).argmax())
-        if sizes[nearest] > sizes[dead] and in_words[dead, nearest] >= 0:
-            found.append(Merge(nearest, dead, 0.0))
-    merges, busy = [], set()
-    for merge in found:
+        heir = int(np.where(sizes > sizes[dead], in_words[dead], -1).argmax())
+        if sizes[heir] > sizes[dead] and in_words[dead, heir] >= 0:
+            found.append(Merge(heir, dead, 0.0))
+    return _disjoint(found)
+
+
+def _disjoint(candidates: Iterable[Merge]) -> list[Merge]:
+    """The merges that share no topic with an earlier one."""
+    merges, busy = [], set[int]()
+    for merge in candidates:
         if busy.isdisjoint(merge[:2]):
             merges.append(merge)
             busy.update(merge[:2])
@@ -176,44 +181,25 @@ def _merges(learner: Learner, entries: list[Ints], tested: Ints, need: float, er
 
 
 def _separation(window: Window, a: Ints, b: Ints, need: float, errors: float) -> float:
-    """What two topics gain over one, from their present division, at the upper end of its error."""
-    for limit in (SAMPLE / 4, np.inf):  # a glance settles most pairs
+    """What two topics gain over one, from their present division, with all but one of the `errors` added."""
+    for limit in (SAMPLE // 4, 4 * SAMPLE, 1 << 30):  # a glance settles most pairs
         entries, in_b, read = _gather(window, a, b, limit)
-        gain, error, _ = trials.divide(
-            entries, in_b, np.zeros((1, 4, 4), np.float32), np.full(4, -1), P.get("miters", 2)
-        )
-        if read == 1 or gain - 3 * error > need * read:
+        no_sides = np.zeros((1, 4, 4), np.float32)
+        gain, error, _ = trials.divide(entries, in_b, no_sides, np.full(4, -1), MERGE_ITERATIONS)
+        if read == 1 or gain - 2 * error > need * read:
             break
     return (gain + (errors - 1) * error) / read
 
 
-def _usage(window: Window, entries: list[Ints]) -> Floats:
-    """About how much each of the newest documents uses each topic."""
-    usage = np.zeros((min(window.n_docs, 4000), window.table.shape[1]), np.float32)
-    for topic, listed in enumerate(entries):
-        head = listed[: bisect_left(listed[:, 0], len(usage))]
-        usage[:, topic] = np.bincount(head[:, 0], head[:, 1] & 255, len(usage)) / 255
-    return usage
-
-
-@kernel
-def _add_products(table: Floats, sums: Floats) -> None:
-    """Σ_w √(table_wa table_wb), over the w where topic a has half a token. BLAS would start threads of its own."""
-    roots = np.empty(table.shape[1], np.float32)
-    for w in range(len(table)):
-        for k in range(len(roots)):
-            roots[k] = np.sqrt(max(table[w, k], np.float32(0)))
-        for a in range(len(roots)):
-            if table[w, a] > 0.5:
-                for b in range(len(roots)):
-                    sums[a, b] += roots[a] * roots[b]
-
-
-def _overlaps(table: Floats, n_topics: int) -> Floats:
-    """The Bhattacharyya coefficient of each two columns, and -1 for a column with itself."""
-    sums = np.zeros((table.shape[1],) * 2, np.float32)
-    _add_products(table, sums)
-    norms = np.sqrt(sums.diagonal()) + 1e-9
-    overlaps = ((sums + sums.T) / 2 / np.outer(norms, norms))[:n_topics, :n_topics]
-    np.fill_diagonal(overlaps, -1)
-    return overlaps
+def _gather(window: Window, a: Ints, b: Ints, limit: int) -> tuple[trials.Entries, Floats, float]:
+    """The newest entries of two topics as one list, the second's share of each, and the share that was read."""
+    docs = window.docs
+    room = int(min(len(a) + len(b), limit * max(1, len(docs.data) / window.n_docs / 100)))
+    starts, words, vocabulary = np.empty((3, room + 1), np.int32)
+    weights, in_b = np.empty((2, room), np.float32)
+    places = np.full(docs.shape[1], -1, np.int32)
+    n_docs, n, n_words, n_read = trials.gather(
+        a, b, docs.indices, docs.data, places, starts, words[:room], weights, in_b, vocabulary
+    )
+    entries = trials.Entries(starts[: n_docs + 1], words[:n], weights[:n], vocabulary[:n_words])
+    return entries, in_b[:n], (n_read + 1) / (len(a) + len(b) + 1)

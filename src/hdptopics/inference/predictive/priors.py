@@ -44,7 +44,8 @@ def learn_weights(
 def learn_eta(posterior: Posterior, unseen_docs: csr_array, threads: Threads) -> tuple[float, float]:
     """The η near the present one that completes these documents best, and the score under the present one."""
     seen, unseen = withhold(unseen_docs, 0)
-    if not unseen.nnz:  # too few tokens to withhold any
+    unseen.data *= posterior.counts[unseen.indices].any(1)  # a word that no topic has says nothing of them
+    if not unseen.data.any():  # too few tokens to withhold any
         unseen = seen
     inferred = shares(posterior, seen, threads)
     steps = np.array([-0.5, 0.0, 0.5])

@@ -10,7 +10,7 @@ from hdptopics.inference.edits import widened
 from hdptopics.inference.predictive import fit, local
 from hdptopics.inference.predictive.births import give_birth
 from hdptopics.inference.predictive.learner import Learner, State
-from hdptopics.inference.predictive.moves import revise
+from hdptopics.inference.predictive.moves import due, revise
 from hdptopics.inference.predictive.priors import learn_eta
 from hdptopics.inference.predictive.tune import P
 from hdptopics.inference.state import Floats, Move, Posterior, Settings
@@ -88,7 +88,7 @@ def _step(
         unswept = 0
         learner.sweep(P.get("full", 1))
         for _ in range(MAX_ROUNDS):
-            if not revise(learner, P.get("z", ERRORS), n_new):
+            if not revise(learner, due(learner), P.get("z", ERRORS), n_new):
                 break
             learner.sweep(P.get("after", 3))
     return replace(learner.state(), score=score, untested=untested, unswept=unswept), learner.moves

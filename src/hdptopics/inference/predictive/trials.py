@@ -12,6 +12,7 @@ import numpy as np
 
 from hdptopics.inference.jit import kernel
 from hdptopics.inference.lanes import LANES, add_to, aligned, if_equal, larger, load, log, spread, store
+from hdptopics.inference.predictive.tune import P
 from hdptopics.inference.state import Floats, Ints
 
 #: 1 where a document (row, repeating) trains a lane, and 0 where it is held out
@@ -75,7 +76,7 @@ def gather(
 @kernel
 def _divide(
     starts: Ints, words: Ints, weights: Floats, evidence: Floats, given: Floats, sides: Floats, anchors: Floats,
-    trains: Floats, iterations: int, shares: Floats, counts: Floats, results: Floats,
+    trains: Floats, iterations: int, shares: Floats, counts: Floats, results: Floats, fp, SCORING_PULL, conc
 ) -> None:  # fmt: skip
     """Divide one topic in two. Child i makes word w likelier than the parent by (s_wi / a_i + c) / (s_w + c).
 
@@ -85,6 +86,7 @@ def _divide(
     """
     zero, anchor = spread(0), load(anchors, 0)
     size, size1 = zero, zero
+    FITTING_PULL, cc = load(fp, 0), load(conc, 0)
     for j in range(len(starts) - 1):
         train, side = load(trains, j % len(trains) * LANES), load(sides, j % len(sides) * LANES)
         for u in range(starts[j], starts[j + 1]):
@@ -104,8 +106,12 @@ def _divide(
             rest1 = larger(size1 - train * n1, 0)
             a1 = (rest1 + 0.5) / (larger(size - train * n, 0) + 1)
             a0 = larger(1 - a1, 1e-6)
-            inverse0, inverse1, before0, before1, gain = 1 / a0, 1 / a1, a0, a1, zero
-            for u in range(starts[j], starts[j + 1]):
+            inverse0, inverse1, before0, before1, gain = 1 / a0, 1 / a1, a0 * cc, a1 * cc, zero
+            # Neighbouring columns often belong together, so a stride takes the entries out of order.
+            n_entries, u = starts[j + 1] - starts[j], np.int64(starts[j])
+            stride = 7919 % n_entries or 1
+            for _ in range(n_entries):
+                u += stride - n_entries * (u + stride >= starts[j + 1])
                 old, own, at, x = (
                     load(shares, u * LANES),
                     train * evidence[u],
@@ -116,8 +122,8 @@ def _divide(
                 like0, like1 = larger(s - s1, 0) * inverse0, s1 * inverse1
                 if iteration < iterations:
                     others1 = larger(n1 - old * x, 0)
-                    p0 = (like0 + FITTING_PULL) * (larger(n - x - others1, 0) + a0)
-                    p1 = (like1 + FITTING_PULL) * (others1 + a1)
+                    p0 = (like0 + FITTING_PULL) * (larger(n - x - others1, 0) + before0)
+                    p1 = (like1 + FITTING_PULL) * (others1 + before1)
                     share = p1 / (p0 + p1)
                     store(shares, u * LANES, share)
                     store(counts, at + LANES, s1 + own * share)
@@ -204,7 +210,26 @@ def _run(
         aligned((len(entries.vocabulary), rows, LANES)),
     )
     results, lanes = np.zeros((3, 4, 4), np.float32), np.repeat(anchors, 4).astype(np.float32)
-    trial(*entries[:3], evidence, *inputs, lanes, TRAINS, iterations, shares, counts, results)
+    trial(
+        *entries[:3],
+        evidence,
+        *inputs,
+        lanes,
+        TRAINS,
+        iterations,
+        shares,
+        counts,
+        results,
+        *(
+            (
+                np.repeat(np.float32(P.get("fp", (0.2, 0.5, 0.5, 1.5))), 4),
+                np.float32(P.get("sp", 1)),
+                np.repeat(np.float32(P.get("conc", (1, 1, 3, 6))), 4),
+            )
+            if rows == 2
+            else ()
+        ),
+    )
     trained, tested, squares = results  # starts x quarters
     chosen = (trained.argmax(0), np.arange(4))  # by the training documents, to keep the held-out ones honest
     best = shares[:, (trained + tested).argmax()].copy()

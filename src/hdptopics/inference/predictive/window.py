@@ -10,7 +10,6 @@ from scipy.sparse import csr_array
 from hdptopics.inference.edits import Edit, Split
 from hdptopics.inference.lanes import LANES, aligned, padded
 from hdptopics.inference.predictive import cells
-from hdptopics.inference.predictive.tune import P
 from hdptopics.inference.state import Floats, Ints
 from hdptopics.inference.threads import Threads
 
@@ -115,8 +114,6 @@ class Window:
             live,
             np.float32(eta),
             np.float32(smoothing),
-            np.float32(P.get("de2" if P.get("_fin") else "de", P.get("de", 0.5))),
-            np.float32(P.get("wecho", 0.5)),
             NOISE,
         )
         seen = np.zeros((3, n_topics))

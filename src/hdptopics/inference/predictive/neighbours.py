@@ -1,0 +1,43 @@
+"""Which topics are near each other, in their words and in the documents that use them."""
+
+from bisect import bisect_left
+
+import numpy as np
+
+from hdptopics.inference.jit import kernel
+from hdptopics.inference.predictive.window import Window
+from hdptopics.inference.state import Floats, Ints
+
+DOCUMENTS = 4_000
+
+
+def usage_table(window: Window, entries: list[Ints]) -> Floats:
+    """About how much each of the newest documents uses each topic."""
+    usage = np.zeros((min(window.n_docs, DOCUMENTS), window.table.shape[1]), np.float32)
+    for topic, listed in enumerate(entries):
+        head = listed[: bisect_left(listed[:, 0], len(usage))]
+        usage[:, topic] = np.bincount(head[:, 0], head[:, 1] & 255, len(usage)) / 255
+    return usage
+
+
+@kernel
+def _add_products(table: Floats, roots: Floats, sums: Floats) -> None:
+    """Σ_w √(table_wa table_wb), over the w where a has a real count. BLAS would start threads of its own."""
+    for w in range(len(table)):
+        for k in range(len(roots)):
+            roots[k] = np.sqrt(max(table[w, k], np.float32(0)))
+        for a in range(len(roots)):
+            root = roots[a]
+            if root > 0.5:
+                for b in range(len(roots)):
+                    sums[a, b] += root * roots[b]
+
+
+def overlaps(table: Floats, n_topics: int) -> Floats:
+    """The Bhattacharyya coefficient of each two columns, and −1 for a column with itself."""
+    sums = np.zeros((table.shape[1],) * 2, np.float32)
+    _add_products(table, np.empty(len(sums), np.float32), sums)
+    norms = np.sqrt(sums.diagonal()) + 1e-9
+    result = ((sums + sums.T) / 2 / np.outer(norms, norms))[:n_topics, :n_topics]
+    np.fill_diagonal(result, -1)
+    return result
