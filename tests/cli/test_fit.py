@@ -61,7 +61,7 @@ def test_rows_without_a_topic_are_flagged_and_left_out_of_means(user):
 
 
 def test_a_group_is_one_however_it_is_spelled(user):
-    teams = ["NORTH", "North", "north ", "North", "Côte", "Co\u0302te"] * 10
+    teams = ["NORTH", "North", "north. ", "North", "Côte", "Co\u0302te"] * 10
     user.run(
         "fit",
         user.write("in.csv", text=user.texts([0, 1], 30), team=teams),

@@ -1,5 +1,6 @@
 """How a command talks: results on standard output, notes on standard error, and mistakes in a line or two."""
 
+import errno
 import functools
 import json
 import logging
@@ -22,6 +23,10 @@ Result = dict[str, Any]
 # Control characters, and those that reorder the text around them.
 _ACTIVE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _PARAMETER = re.compile(r"\b(max_topics|initial_topics|min_documents|passage_words)\b")
+_ADVICE = {
+    errno.EACCES: " Close it if it is open in another program, and check that you may write there.",
+    errno.ENOSPC: " Free some, and run the command again.",
+}
 INTERRUPTED = 130  # the shell's status for Ctrl-C
 
 
@@ -98,8 +103,7 @@ def _explained(error: Exception) -> str:
     if not isinstance(error, OSError) or not error.errno:
         return str(error)
     where = f"{error.filename}: " if error.filename else ""
-    advice = " Close it if it is open in another program, and check that you may write there."
-    return f"{where}{os.strerror(error.errno)}." + (advice if isinstance(error, PermissionError) else "")
+    return f"{where}{os.strerror(error.errno)}.{_ADVICE.get(error.errno, '')}"
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """The same steps on a Dask cluster, whose workers see the inputs and the output at the same paths."""
 
 import pickle
+import warnings
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -63,7 +64,8 @@ def cluster(address: str) -> Iterator[Cluster]:
         raise InputError(
             f"No Dask scheduler answers at {address}. Give the address that `dask scheduler` printed."
         ) from error
-    with client:
+    with client, warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Sending large graph")  # it is the model, which has to travel
         try:
             client.wait_for_workers(1, timeout=WORKER_SECONDS)
         except TimeoutError:

@@ -1,4 +1,4 @@
-"""One name for a group, however its rows spell it: "North", "north " and "NORTH" are the same."""
+"""One name for a group, however its rows spell it: "North", "north " and "NORTH." are the same."""
 
 from collections.abc import Iterable, Sequence
 from functools import partial
@@ -17,12 +17,16 @@ def learn(known: dict[str, str], parts: Sequence[Part], folder: Path, workers: W
     for spellings in workers.map(partial(_spellings, folder), [part for part in parts if part.roles.group]):
         for spelling in spellings:
             if len(known) < MOST_GROUPS:
-                known.setdefault(key(spelling), spelling.strip())
+                known.setdefault(_key(spelling), spelling.strip())
 
 
 def named(cells: list[str], known: dict[str, str]) -> list[str]:
-    names = {cell: known.get(key(cell), key(cell)) for cell in set(cells)}
+    names = {cell: known.get(_key(cell), _key(cell)) for cell in set(cells)}
     return [names[cell] for cell in cells]
+
+
+def _key(spelling: str) -> str:
+    return key(spelling).removesuffix(".")
 
 
 def _spellings(folder: Path, part: Part) -> Iterable[str]:
