@@ -30,6 +30,13 @@ def test_every_output_follows_curation_and_labels_survive_learning(user, fitted)
     assert "[Zero]" in user.run("topics", "run").stdout
 
 
+def test_a_run_of_the_other_method_can_be_curated_too(user, fitted):
+    ids = user.ids(user.json("fit", "first.csv", "--out", "mf", "--method", "meanfield"))
+    [kept] = user.json("merge", "mf", ids[1], ids[2])["topics"]
+    assert sorted(user.ids(user.json("split", "mf", kept["id"]))) == [1, 2]
+    user.check_agreement("mf")
+
+
 def test_undo_takes_back_each_kind_of_step_exactly(user, fitted):
     batch = user.write("next.csv", text=user.texts([1, 2, 9], 40, 1), extra=range(120))
     steps = [["update", batch], ["label", 0, "Name"], ["merge", 0, 1], ["split", 0], ["report", "--rescore"]]

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import pyarrow.parquet as pq
+from scipy import sparse
 
 from hdptopics.errors import InputError
 from hdptopics.files.run import folder, outputs, seen
@@ -15,6 +16,9 @@ from hdptopics.files.run.manifest import Manifest
 from hdptopics.files.run.scoring import labelled
 from hdptopics.files.run.workers import Workers
 from hdptopics.findings import Summary, compare
+
+SPLIT_DOCUMENTS = 10_000
+SPLIT_SHARE = 0.05
 
 
 def label(root: Path, topic: int, name: str) -> dict[str, Any]:
@@ -39,7 +43,20 @@ def merge(root: Path, first: int, second: int) -> dict[str, Any]:
 def split(root: Path, topic: int) -> dict[str, Any]:
     with folder.opened(root) as run:
         run.begin(f"split of topic {topic}")
-        return _restructure(run, lambda: [run.model.resolve(topic), run.model.split(topic)])
+        live = run.model.resolve(topic)
+        return _restructure(run, lambda: [live, run.model.hdp_.split(live, _documents_on(run, live))])
+
+
+def _documents_on(run: Run, topic: int) -> sparse.csr_matrix:
+    """The counts of the latest rows that use a topic, which may all have left the model's window."""
+    found: list[sparse.csr_matrix] = []
+    for part in reversed(run.manifest.parts):
+        counts = part.counted(run.root / folder.ROWS, run.model).matrix
+        shares = run.model.hdp_.transform(counts)[:, run.model.topic_ids_ == topic].ravel()
+        found.append(counts[shares >= SPLIT_SHARE])
+        if sum(block.shape[0] for block in found) >= SPLIT_DOCUMENTS:
+            break
+    return sparse.vstack(found, format="csr")
 
 
 def _restructure(run: Run, move: Callable[[], list[int]]) -> dict[str, Any]:

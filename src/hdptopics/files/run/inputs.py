@@ -79,7 +79,7 @@ class Batch:
         return copied
 
 
-def _open(request: Request) -> Table | Counts:
+def _open(request: Request) -> Any:
     if is_counts(request.inputs, request.options):
         if request.roles != Roles():
             raise InputError("A count file has no columns, so leave out --text, --id, --date and --group.")

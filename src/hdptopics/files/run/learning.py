@@ -76,7 +76,8 @@ def update(root: Path, request: Request, progress: bool) -> dict[str, Any]:
         known = seen.Seen(root / folder.KEYS) if batch.roles.id else None
         rows = run.change.temporary("rows")
         parts = batch.copy(rows, workers, manifest.step + 1, manifest.rows, known)
-        scored, changes, table = Scored(), [], None
+        changes: list[Change] = []
+        scored, table = Scored(), None
         if parts:
             run.begin(f"update with {', '.join(batch.fingerprints.values())}")
             scored, changes = _update(run, batch, parts, rows, progress)

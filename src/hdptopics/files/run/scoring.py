@@ -61,9 +61,10 @@ class Scorer(NamedTuple):
         """Where the parts' `counts` are at hand, they save tokenising again."""
         for folder in (self.results, self.shares):
             folder.mkdir(exist_ok=True)
-        return sum(map(self, parts, recut(counts, parts)) if counts else workers.map(self, parts), Scored())
+        score = self.score
+        return sum(map(score, parts, recut(counts, parts)) if counts else workers.map(score, parts), Scored())
 
-    def __call__(self, part: Part, counted: "Counted | None" = None) -> Scored:
+    def score(self, part: Part, counted: "Counted | None" = None) -> Scored:
         model, roles, rows = self.model, part.roles, part.read(self.rows)
         counts, status = counted or part.counted(self.rows, model)
         shares = model.hdp_.transform(counts)
