@@ -1,10 +1,15 @@
 """Shards on a Dask cluster: each row block of a Dask array is one task, on one thread."""
 
+import math
+import pickle
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
+import cloudpickle
 import dask
 import numpy as np
+from dask.delayed import Delayed
 from scipy.sparse import csr_array
 
 from hdptopics.errors import InputError
@@ -14,19 +19,22 @@ from hdptopics.shards.corpus import Result, Shared, Task
 from hdptopics.shards.local import LocalShards
 
 
-def _reduce(
-    block: Any, task: Task[Shared, Result], shared: Shared, combine: Callable[[Result, Result], Result]
-) -> Result:
-    return LocalShards(block, Threads()).reduce(task, shared, combine)
+def _run(block: Any, n_words: int, step: Callable[[LocalShards], Result]) -> Result:
+    if block.shape[1] != n_words:  # Dask takes a declared shape on trust
+        raise InputError(
+            f"Blocks of counts must be equally wide, not {n_words} and {block.shape[1]} columns."
+        )
+    return step(LocalShards(block, Threads()))
 
 
-def _rows(block: Any, shared: Shared, task: Task[Shared, Floats], width: int) -> Floats:
-    return LocalShards(block, Threads()).rows(task, shared, width)
+def _sent(step: Callable[[LocalShards], Any]) -> Delayed:
+    """The step with its model, as the result of a task that each worker fetches once.
 
-
-def _once(value: Any) -> Any:
-    """A node that each worker fetches once. Unlike scattered data, it can be made again when a worker dies."""
-    return dask.delayed(value, traverse=False)
+    Scattered data would be lost with its worker; this can be made again from the scheduler's copy. The warning
+    against large graphs advises just that, to embed data once, so it has nothing to say here.
+    """
+    with dask.config.set({"distributed.admin.large-graph-warning-threshold": "1 PB"}):
+        return dask.delayed(pickle.loads, pure=False)(cloudpickle.dumps(step)).persist()
 
 
 class ClusterShards:
@@ -37,6 +45,7 @@ class ClusterShards:
             )
         self._array = counts if counts.numblocks[1] == 1 else counts.rechunk({1: -1})
         self._parts = list(self._array.to_delayed().ravel())
+        self._n_words = self._parts[0].shape[1].compute() if math.isnan(counts.shape[1]) else counts.shape[1]
 
     def blocks(self) -> Iterator[csr_array]:
         return LocalShards((part.compute() for part in self._parts), Threads()).blocks()
@@ -44,13 +53,14 @@ class ClusterShards:
     def reduce(
         self, task: Task[Shared, Result], shared: Shared, combine: Callable[[Result, Result], Result]
     ) -> Result:
-        sent = _once(shared)
-        results = [dask.delayed(_reduce)(part, task, sent, combine) for part in self._parts]
+        step = _sent(partial(LocalShards.reduce, task=task, shared=shared, combine=combine))
+        run, join = dask.delayed(_run, pure=False), dask.delayed(combine, name="combine", pure=False)
+        results = [run(part, self._n_words, step) for part in self._parts]
         while len(results) > 1:  # a fixed tree, so that neither workers nor timing can change a sum
-            pairs = zip(results[::2], results[1::2], strict=False)
-            results = [dask.delayed(combine)(a, b) for a, b in pairs] + results[len(results) // 2 * 2 :]
+            results = [*map(join, results[::2], results[1::2]), *results[len(results) // 2 * 2 :]]
         return results[0].compute()
 
     def rows(self, task: Task[Shared, Floats], shared: Shared, width: int) -> Any:
+        step = _sent(partial(LocalShards.rows, task=task, shared=shared, width=width))
         chunks = (self._array.chunks[0], (width,))
-        return self._array.map_blocks(_rows, _once(shared), task, width, chunks=chunks, meta=np.empty((0, 0)))
+        return self._array.map_blocks(_run, self._n_words, step, chunks=chunks, meta=np.empty((0, 0)))
