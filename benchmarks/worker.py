@@ -9,12 +9,13 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import numpy as np
 import psutil
 import scipy.sparse as sp
 
-from benchmarks.peers import PEERS, THREADS, Job, Snapshot
+from benchmarks.peers import PEERS, THREADS, Clock, Job, Snapshot
 
 OURS = "hdptopics"
 
@@ -47,10 +48,29 @@ def _load(path: Path) -> Snapshot:
 def _fit_ours(job: Job, keep: Callable[[Snapshot], None]) -> None:
     from hdptopics import HDP
 
+    paused = Clock()
+
+    class Traced(HDP):
+        due = 0.0
+
+        def _record(self, model: Any) -> None:
+            """Called after each round. Topics are kept, off the clock, whenever the time has grown by 30%."""
+            super()._record(model)
+            if (seconds := elapsed()) >= self.due:
+                self.due = 1.3 * seconds
+                with paused:
+                    keep(snapshot(self, seconds))
+
+    def elapsed() -> float:
+        return time.perf_counter() - start - paused.seconds
+
+    def snapshot(hdp: HDP, seconds: float) -> Snapshot:
+        return Snapshot(len(hdp.history_), seconds, hdp.components_, hdp.topic_sizes_)
+
     HDP(n_jobs=THREADS).fit(job.train[:200])  # loads the kernels
     start = time.perf_counter()
-    model = HDP(n_jobs=THREADS, random_state=job.seed).fit(job.train)
-    keep(Snapshot(len(model.history_), time.perf_counter() - start, model.components_, model.topic_sizes_))
+    fitted = Traced(n_jobs=THREADS, random_state=job.seed).fit(job.train)
+    keep(snapshot(fitted, elapsed()))
 
 
 def _main(folder: str, tool: str, k: int, seed: int, iterations: int) -> None:
