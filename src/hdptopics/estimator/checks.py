@@ -5,10 +5,11 @@ from numbers import Integral, Real
 from typing import Any
 
 import psutil
+from numpy.random import RandomState
 from sklearn.utils import check_random_state
 
 from hdptopics.errors import InputError
-from hdptopics.estimator.model import METHODS
+from hdptopics.estimator.model import METHODS, Model
 from hdptopics.inference.state import Posterior, Settings
 
 MAX_TOPICS = 2000
@@ -19,20 +20,18 @@ FEW_DOCUMENTS = 100
 def settings(parameters: dict[str, Any]) -> Settings:
     """The estimator's parameters, checked."""
 
-    def number(name: str, kind: type, most: float = 1e18, optional: bool = False) -> Any:
+    def number(name: str, kind: Any, most: float | None = None, optional: bool = False) -> Any:
         value = parameters[name]
         if value is None and optional:
             return None
-        if not isinstance(value, kind) or not 0 < value <= most:  # type: ignore[operator]
-            wanted = f"a {'whole ' * (kind is Integral)}number above 0" + f" and at most {most:g}" * (
-                most < 1e18
-            )
-            raise InputError(f"{name} must be {wanted}, not {value!r}.")
-        return int(value) if kind is Integral else float(value)  # type: ignore[call-overload, arg-type]
+        if not (isinstance(value, kind) and 0 < value <= (most or 1e18)):
+            whole, limit = "whole " * (kind is Integral), f" and at most {most}" if most else ""
+            raise InputError(f"{name} must be a {whole}number above 0{limit}, not {value!r}.")
+        return int(value) if kind is Integral else float(value)
 
     if parameters["method"] not in METHODS:
         raise InputError(f"method must be 'predictive' or 'meanfield', not {parameters['method']!r}.")
-    most, seed = number("max_topics", Integral, MAX_TOPICS), parameters["random_state"]
+    most = number("max_topics", Integral, MAX_TOPICS)
     return Settings(
         resolution=number("resolution", Real),
         initial_topics=number("initial_topics", Integral, most),
@@ -40,10 +39,16 @@ def settings(parameters: dict[str, Any]) -> Settings:
         moves=bool(parameters["moves"]),
         batch_size=number("batch_size", Integral, optional=True),
         half_life=number("half_life", Real, optional=True),
-        seed=int(seed) % 2**63
-        if isinstance(seed, Integral)
-        else int(check_random_state(seed).randint(2**31 - 1)),
+        seed=_seed(parameters["random_state"]),
     )
+
+
+def _seed(random_state: Any) -> int:
+    if isinstance(random_state, Integral):
+        return int(random_state) % 2**63
+    if random_state is None or isinstance(random_state, RandomState):
+        return int(check_random_state(random_state).randint(2**31 - 1))
+    raise InputError(f"random_state must be a whole number, a RandomState or None, not {random_state!r}.")
 
 
 def n_threads(n_jobs: int | None) -> int:
@@ -59,8 +64,8 @@ def check_memory(n_words: int, chosen: Settings) -> None:
     needed, available = TABLES * 4 * n_words * max(n_topics, 16), psutil.virtual_memory().total
     if needed > available:
         raise InputError(
-            f"{n_words:,} words and up to {n_topics:,} topics need about {needed / 1e9:,.1f} GB, and this machine "
-            f"has {available / 1e9:,.1f} GB. Use fewer words, or lower max_topics."
+            f"{n_words:,} words and up to {n_topics:,} topics need about {needed / 1e9:,.1f} GB, "
+            f"and this machine has {available / 1e9:,.1f} GB. Use fewer words, or lower max_topics."
         )
 
 
@@ -73,6 +78,20 @@ def check_width(n_columns: int, posterior: Posterior, may_grow: bool = False) ->
         )
 
 
+def word_names(X: Any) -> tuple[str, ...] | None:
+    return tuple(map(str, X.columns)) if hasattr(X, "columns") else None
+
+
+def check_names(names: tuple[str, ...] | None, model: Model) -> None:
+    """Only a column that holds no counts may change its name."""
+    for column, (name, known) in enumerate(zip(names or (), model.word_names or (), strict=False)):
+        if name != known and model.posterior.counts[column].any():
+            raise InputError(
+                "The feature names should match those that were passed during fit, in the same order: "
+                f"column {column} is {name!r}, and was {known!r}."
+            )
+
+
 def notes(posterior: Posterior, chosen: Settings) -> tuple[str, ...]:
     found = []
     if chosen.moves and posterior.n_topics >= chosen.max_topics:
@@ -81,7 +100,7 @@ def notes(posterior: Posterior, chosen: Settings) -> tuple[str, ...]:
         )
     if posterior.n_docs < FEW_DOCUMENTS:
         found.append(
-            f"So few documents ({posterior.n_docs:.0f}) can show only the broadest themes, since a topic must "
-            "recur across documents. Add more, or cut long ones into passages."
+            f"So few documents ({posterior.n_docs:.0f}) can show only the broadest themes, since a topic "
+            "must recur across documents. Add more, or cut long ones into passages."
         )
     return tuple(found)

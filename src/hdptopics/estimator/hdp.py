@@ -1,36 +1,27 @@
 """The scikit-learn estimator."""
 
-import os
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import replace
-from functools import partial
-from pathlib import Path
 from threading import RLock
 from typing import Any, Self
 from weakref import WeakKeyDictionary
 
 import numpy as np
-from scipy.sparse import csr_array, vstack
+from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.exceptions import NotFittedError
 
 from hdptopics import storage
 from hdptopics.errors import InputError
-from hdptopics.estimator import checks, learning, saving
+from hdptopics.estimator import checkpoints, checks, editing, learning, saving, using
+from hdptopics.estimator.checkpoints import FilePath
 from hdptopics.estimator.display import progress_line
-from hdptopics.estimator.model import Model, engine
-from hdptopics.inference.completion import completion
-from hdptopics.inference.predictive import curation
-from hdptopics.inference.predictive.fit import SAMPLE_CELLS
-from hdptopics.inference.state import Floats, Ints, Posterior, Settings
+from hdptopics.estimator.model import Model
+from hdptopics.inference.state import Settings
 from hdptopics.inference.threads import Threads
-from hdptopics.shards import open_corpus, open_shards
-from hdptopics.shards.corpus import Shards, add
+from hdptopics.shards import open_shards
+from hdptopics.shards.corpus import Shards
 
-FilePath = str | os.PathLike[str]
-CHECKPOINT_SECONDS = 5  #: at least, and twenty times as long as the last one took to write
 _LOCKS: WeakKeyDictionary["HDP", RLock] = WeakKeyDictionary()  # kept outside, so that models can be pickled
 
 
@@ -41,8 +32,8 @@ def _fitted(read: Callable[[Model], Any], doc: str) -> Any:
 class HDP(TransformerMixin, BaseEstimator):
     """Topics from counts, by the hierarchical Dirichlet process. It learns how many there are.
 
-    Counts are documents x words: a SciPy sparse matrix, a NumPy array or a DataFrame; an iterable of sparse row
-    blocks that can be read again and again, for corpora larger than memory; or a Dask array of row blocks.
+    Counts are documents x words: a SciPy sparse matrix, a NumPy array or a DataFrame; an iterable of sparse
+    row blocks that can be read again and again, for corpora larger than memory; or a Dask array of them.
 
     Parameters
     ----------
@@ -94,6 +85,7 @@ class HDP(TransformerMixin, BaseEstimator):
 
     n_components_ = _fitted(lambda m: m.posterior.n_topics, "The number of topics, K.")
     n_features_in_ = _fitted(lambda m: len(m.posterior.counts), "The number of words, W.")
+    feature_names_in_ = _fitted(lambda m: m.feature_names, "The words, if the counts were a DataFrame.")
     components_ = _fitted(lambda m: m.components, "λ, topics x words: counts plus η. Read-only.")
     topic_ids_ = _fitted(lambda m: m.column_ids[m.order], "Each topic's permanent id, in rising order.")
     topic_sizes_ = _fitted(lambda m: m.posterior.sizes[m.order], "The tokens in each topic.")
@@ -112,64 +104,35 @@ class HDP(TransformerMixin, BaseEstimator):
         After Ctrl-C the model holds its last round, and the same call goes on from there. To go on in another
         process too, name a `checkpoint` file. It is written now and then, and removed when the fit ends.
         """
-        if isinstance(X, Iterator):
-            raise InputError(
-                "fit reads the counts several times, and a generator is used up by one. Pass a list of blocks, or an object whose __iter__ starts afresh."
-            )
         with self._learning() as (settings, threads), progress_line(self.verbose) as show:
-            earlier, due = (self._model, _unfinished_fit(checkpoint)), time.monotonic() + CHECKPOINT_SECONDS
-            rounds = learning.rounds(
-                open_corpus(X, threads, settings.seed), self.method, settings, threads, earlier
-            )
-            del earlier
-            try:
+            earlier = [self._model, checkpoints.unfinished_fit(checkpoint)]
+            rounds = learning.rounds(X, self.method, settings, threads, earlier, self.random_state is None)
+            with checkpoints.keeping(checkpoint, self._checkpoint_unfinished) as write_if_due:
                 for model in rounds:
-                    self._record(replace(model, word_names=_word_names(X)))
+                    self._record(model.named(checks.word_names(X)))
                     show(model.history[-1])
-                    if checkpoint and model.unfinished and (now := time.monotonic()) > due:
-                        self.checkpoint(checkpoint)
-                        due = time.monotonic() + max(CHECKPOINT_SECONDS, 20 * (time.monotonic() - now))
-            except KeyboardInterrupt:
-                if checkpoint and self._model and self._model.unfinished:
-                    self.checkpoint(checkpoint)
-                raise
-        if checkpoint:
-            Path(checkpoint).unlink(missing_ok=True)
+                    write_if_due()
         return self
 
     def partial_fit(self, X: Any, y: None = None) -> Self:
         """Learn from more documents, which may have more columns. Topics keep their ids; see `events_`."""
         with self._learning() as (settings, threads), progress_line(self.verbose) as show:
             before = self._model and self._finished_model()
-            model = learning.updated(
-                before, self._shards(X, threads).blocks(), self.method, settings, threads
-            )
-            if model is None:
-                raise InputError(
-                    "There are no documents to learn from: there are 0 samples (rows) with a word."
-                )
+            model = learning.updated(before, _shards(X, before, threads), self.method, settings, threads)
             if model is not before:
-                self._record(replace(model, word_names=_word_names(X) or model.word_names))
+                self._record(model.named(checks.word_names(X)))
                 show(model.history[-1])
         return self
 
     def transform(self, X: Any) -> Any:
-        """Each document's shares of the topics, in the order of `topic_ids_`. A Dask array gives a Dask array."""
-        model = self._fitted_model()
-        with Threads(checks.n_threads(self.n_jobs)) as threads:
-            shared = (model.method, model.posterior, model.order)
-            return self._shards(X, threads).rows(_shares, shared, model.posterior.n_topics)
+        """Each document's shares of the topics, in the order of `topic_ids_`. Lazy for a Dask array."""
+        with self._using() as (model, threads):
+            return using.shares(model, _shards(X, model, threads))
 
     def score(self, X: Any, y: None = None) -> float:
-        """Log-likelihood per word, where each fifth of a document is predicted from the rest. Higher is better."""
-        model = self._fitted_model()
-        with Threads(checks.n_threads(self.n_jobs)) as threads:
-            total, n_tokens = self._shards(X, threads).reduce(
-                _completion, (model.method, model.posterior), add
-            )
-        if not n_tokens:
-            raise InputError("There are no words to score: every row is empty.")
-        return float(total / n_tokens)
+        """Log-likelihood per word, each fifth of a document being predicted from the rest."""
+        with self._using() as (model, threads):
+            return using.score(model, _shards(X, model, threads))
 
     def perplexity(self, X: Any) -> float:
         """exp(−score). Lower is better, and guessing uniformly gives the number of words."""
@@ -177,11 +140,8 @@ class HDP(TransformerMixin, BaseEstimator):
 
     def bound(self, X: Any) -> Any:
         """The paper's variational bound on these documents: its eight signed `terms`, and their `total`."""
-        posterior = self._fitted_model().posterior
-        with Threads(checks.n_threads(self.n_jobs)) as threads:
-            counts = vstack(list(self._shards(X, threads).blocks()), format="csr")
-            checks.check_width(counts.shape[1], posterior)
-            return engine("meanfield").bound(posterior, counts, threads)
+        with self._using() as (model, threads):
+            return using.bound(model, _shards(X, model, threads), threads)
 
     def resolve(self, topic: int) -> int:
         """The id that holds a topic now: its own, or that of the topic it was merged into."""
@@ -190,42 +150,25 @@ class HDP(TransformerMixin, BaseEstimator):
     def merge(self, a: int, b: int) -> int:
         """Join two topics for good. Returns the id that is kept, the larger topic's."""
         with self._learning() as (settings, threads):
-            model = self._finished_model()
-            first, second = model.column(a), model.column(b)
-            if first == second:
-                raise InputError(f"Topics {a} and {b} are already one topic.")
-            self._model = learning.curated(
-                model, partial(curation.merge, a=first, b=second, settings=settings, threads=threads)
-            )
+            self._model = editing.merged(self._finished_model(), a, b, settings, threads)
             return self.resolve(a)
 
     def split(self, topic: int, X: Any = None) -> int:
         """Divide a topic for good, by these documents or the window's. Returns the id of the smaller part."""
         with self._learning() as (settings, threads):
             model = self._finished_model()
-            column, docs = (
-                model.column(topic),
-                None if X is None else open_corpus(X, threads).sample(SAMPLE_CELLS).docs,
-            )
-            if docs is not None:
-                checks.check_width(docs.shape[1], model.posterior)
-            if model.posterior.n_topics >= checks.MAX_TOPICS:
-                raise InputError(f"A model can hold at most {checks.MAX_TOPICS} topics.")
-            self._model = learning.curated(
-                model, partial(curation.split, topic=column, docs=docs, settings=settings, threads=threads)
-            )
+            shards = None if X is None else _shards(X, model, threads)
+            self._model = editing.split(model, topic, shards, settings, threads)
             return model.lineage.next_id
 
-    def forget_words(self, columns: Ints) -> Self:
+    def forget_words(self, columns: ArrayLike) -> Self:
         """Clear these columns, so that they can stand for other words."""
         with self._learning():
-            self._model = learning.curated(
-                self._finished_model(), lambda state: (curation.forget(state, columns), [])
-            )
+            self._model = editing.without_words(self._finished_model(), columns)
         return self
 
     def save(self, path: FilePath) -> None:
-        """Write the topics and settings, with nothing about single documents. The model can go on learning."""
+        """Write the topics and settings, with nothing about single documents. Learning can go on."""
         storage.write(path, "HDP", *self._export(window=False))
 
     def checkpoint(self, path: FilePath) -> None:
@@ -244,12 +187,17 @@ class HDP(TransformerMixin, BaseEstimator):
     @classmethod
     def _restore(cls, arrays: saving.Arrays, meta: dict[str, Any]) -> Self:
         estimator = cls(method=meta["method"], **meta["parameters"])
+        checks.settings(estimator.get_params())
         estimator._model = saving.restore(arrays, meta)
         return estimator
 
     def _record(self, model: Model) -> None:
         """Take over the result of a round or an update."""
         self._model = model
+
+    def _checkpoint_unfinished(self, path: FilePath) -> None:
+        if self._model and self._model.unfinished:
+            self.checkpoint(path)
 
     def _fitted_model(self) -> Model:
         if self._model is None:
@@ -267,13 +215,11 @@ class HDP(TransformerMixin, BaseEstimator):
         with _LOCKS.setdefault(self, RLock()), Threads(checks.n_threads(self.n_jobs)) as threads:
             yield checks.settings(self.get_params()), threads
 
-    def _shards(self, X: Any, threads: Threads) -> Shards:
-        names, known = _word_names(X), self._model and self._model.word_names
-        if names and known and names[: len(known)] != known:
-            raise InputError(
-                "The feature names should match those that were passed during fit, in the same order."
-            )
-        return open_shards(X, threads)
+    @contextmanager
+    def _using(self) -> Iterator[tuple[Model, Threads]]:
+        """Reading waits for nobody, since a `Model` never changes."""
+        with Threads(checks.n_threads(self.n_jobs)) as threads:
+            yield self._fitted_model(), threads
 
     def __sklearn_is_fitted__(self) -> bool:
         return self._model is not None
@@ -284,28 +230,7 @@ class HDP(TransformerMixin, BaseEstimator):
         return tags
 
 
-def _word_names(X: Any) -> tuple[str, ...] | None:
-    return tuple(map(str, X.columns)) if hasattr(X, "columns") else None
-
-
-def _unfinished_fit(path: FilePath | None) -> Model | None:
-    if not (path and Path(path).exists()):
-        return None
-    kind, arrays, meta = storage.read(path)
-    if kind != "HDP" or not meta["unfinished"]:
-        raise InputError(
-            f"{path} holds a finished model, which a checkpoint would replace. Name another file."
-        )
-    return saving.restore(arrays, meta)
-
-
-def _shares(block: csr_array, shared: tuple[str, Posterior, Ints], threads: Threads) -> Floats:
-    method, posterior, order = shared
-    checks.check_width(block.shape[1], posterior)
-    return np.asarray(engine(method).shares(posterior, block, threads), np.float64).take(order, axis=1)
-
-
-def _completion(block: csr_array, shared: tuple[str, Posterior], threads: Threads) -> Floats:
-    method, posterior = shared
-    checks.check_width(block.shape[1], posterior)
-    return completion(block, (posterior, engine(method).shares), threads)
+def _shards(X: Any, model: Model | None, threads: Threads) -> Shards:
+    if model:
+        checks.check_names(checks.word_names(X), model)
+    return open_shards(X, threads)

@@ -1,30 +1,40 @@
-"""The driver that both methods share: rounds of `fit`, updates, and users' edits."""
+"""The driver that both methods share: rounds of `fit`, and updates."""
 
 import json
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from scipy.sparse import csr_array
-
+from hdptopics.errors import InputError
 from hdptopics.estimator import checks
 from hdptopics.estimator.lineage import NO_TOPICS
 from hdptopics.estimator.model import Model, engine
-from hdptopics.inference import predictive
-from hdptopics.inference.state import Move, Settings
+from hdptopics.inference.state import Settings
 from hdptopics.inference.threads import Threads
-from hdptopics.shards.corpus import ShardedCorpus
+from hdptopics.shards import open_corpus
+from hdptopics.shards.corpus import Shards
 
 
 def rounds(
-    corpus: ShardedCorpus, method: str, settings: Settings, threads: Threads, earlier: Iterable[Model | None]
-) -> Iterator[Model]:
-    """The model after each round. It goes on from an `earlier` one that is an unfinished fit of the same job."""
+    counts: Any, method: str, settings: Settings, threads: Threads,
+    earlier: list[Model | None], any_seed: bool,
+) -> Iterator[Model]:  # fmt: skip
+    """The model after each round. It goes on from an `earlier` one that left the same job unfinished."""
+    if isinstance(counts, Iterator):
+        raise InputError(
+            "fit reads the counts several times, and a generator is used up by one. "
+            "Pass a list of blocks, or an object whose __iter__ starts afresh."
+        )
+    jobs = {model.unfinished: model for model in reversed(earlier) if model and model.unfinished}
+    if any_seed and jobs:
+        settings = settings._replace(seed=json.loads(next(iter(jobs)))[1]["seed"])
+    corpus = open_corpus(counts, threads, settings.seed)
     checks.check_memory(corpus.n_words, settings)
-    job, clock = json.dumps([method, settings, corpus.census]), time.perf_counter()
-    model = next((model for model in earlier if model and model.unfinished == job), None)
-    model = model or Model(method, engine(method).start(corpus, settings, threads), unfinished=job)
+    job, clock = json.dumps([method, settings._asdict(), corpus.census]), time.perf_counter()
+    model = jobs.get(job) or Model(method, engine(method).start(corpus, settings, threads), unfinished=job)
+    jobs.clear()  # their tables are not worth keeping for the length of a fit
+    earlier.clear()
     while model.unfinished:
         state = engine(method).advance(model.state, corpus, settings, threads)
         model = replace(model, lineage=NO_TOPICS, unfinished=None if state.done else job).moved(state, [])
@@ -35,31 +45,23 @@ def rounds(
         clock = time.perf_counter()
 
 
-def updated(
-    model: Model | None, blocks: Iterable[csr_array], method: str, settings: Settings, threads: Threads
-) -> Model | None:
+def updated(model: Model | None, shards: Shards, method: str, settings: Settings, threads: Threads) -> Model:
     """The model after one update; the same one if the blocks hold no words."""
     clock, moves = time.perf_counter(), []
     before = state = None
     if model:
         before = state = model.state if model.method == method else engine(method).adopt(model.posterior)
-    for block in blocks:
+    for block in shards.blocks():
         if state:
             checks.check_width(block.shape[1], state.posterior, may_grow=True)
         if block.nnz:
             checks.check_memory(block.shape[1], settings)
             state, made = engine(method).update(state, block, settings, threads)
             moves += made
-    if state is None or state is before:
+    if state is None:
+        raise InputError("There are no documents to learn from: there are 0 samples (rows) with a word.")
+    if model and state is before:
         return model
     model = replace(model, method=method, n_updates=model.n_updates + 1) if model else Model(method, state)
     model = replace(model.moved(state, moves), notes=checks.notes(state.posterior, settings))
     return model.timed(time.perf_counter() - clock)
-
-
-def curated(model: Model, change: Callable[[Any], tuple[Any, list[Move]]]) -> Model:
-    """The model after a user's edit. The predictive method makes it, also on the other method's topics."""
-    if model.method == "predictive":
-        return model.moved(*change(model.state))
-    state, moves = change(predictive.adopt(model.posterior))
-    return model.moved(engine(model.method).edit(model.state, state.posterior), moves)

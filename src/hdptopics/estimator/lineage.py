@@ -32,9 +32,7 @@ class Lineage(NamedTuple):
     def after(self, moves: Iterable[Move], posterior: Posterior, update: int) -> "Lineage":
         """The lineage once these moves have led to this posterior. New ids go to the larger topics first."""
         ids, events = dict(self.ids), []
-        origins: dict[
-            int, tuple[int | None, float]
-        ] = {}  # of each new tag: the id it was cut from, and its gain
+        origins: dict[int, tuple[int | None, float]] = {}  # each new tag's parent id, and its gain
         for kind, tag, other, gain in moves:
             if kind != "merged":
                 origins[tag] = (ids.get(other, origins.get(other, (None, gain))[0]), gain)
@@ -51,6 +49,17 @@ class Lineage(NamedTuple):
                 ids[tag], next_id = next_id, next_id + 1
         # The first topics are where the story starts, not events in it.
         return Lineage(ids, next_id, (*self.events, *arrivals, *events) if self.ids else ())
+
+    def is_whole(self) -> bool:
+        """Whether every id so far is live, or was retired once into one that then still lived."""
+        held = set(self.ids.values())
+        for event in reversed(self.events):
+            if event.kind == "merged":
+                _, gone = event.parents
+                if gone in held or event.topic not in held:
+                    return False
+                held.add(gone)
+        return len(held) == self.next_id and held == set(range(self.next_id))
 
     def resolve(self, topic: int) -> int:
         """The live id that holds this topic now."""

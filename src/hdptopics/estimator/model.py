@@ -59,6 +59,17 @@ class Model:
         components.flags.writeable = False
         return components
 
+    @property
+    def feature_names(self) -> np.ndarray:
+        if self.word_names is None:
+            raise AttributeError("feature_names_in_ needs counts that name their columns.")
+        return np.array(self.word_names, object)
+
+    def named(self, word_names: tuple[str, ...] | None) -> Self:
+        """With these names, or else its own for as long as they cover every column."""
+        names = word_names or self.word_names or ()
+        return replace(self, word_names=names if len(names) == len(self.posterior.counts) else None)
+
     def column(self, topic: int) -> int:
         return int(np.flatnonzero(self.column_ids == self.lineage.resolve(topic))[0])
 

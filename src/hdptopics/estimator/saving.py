@@ -1,4 +1,4 @@
-"""A model as arrays and metadata, and back (see docs/format.md)."""
+"""A model as arrays and metadata, and back (`storage` puts them in a file)."""
 
 from dataclasses import fields
 from typing import Any
@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 from hdptopics.errors import InputError
 from hdptopics.estimator.lineage import Event, Lineage
 from hdptopics.estimator.model import METHODS, Model, Progress, engine
-from hdptopics.inference.lanes import MAX_TOPICS
+from hdptopics.inference.lanes import LANES, MAX_TOPICS
 from hdptopics.inference.state import Posterior
 
 Arrays = dict[str, np.ndarray]
@@ -28,6 +28,7 @@ def export(model: Model, window: bool) -> tuple[Arrays, dict[str, Any]]:
         "history": model.history,
         "n_updates": model.n_updates,
         "word_names": model.word_names,
+        "notes": model.notes,
     }
     return arrays, meta
 
@@ -40,18 +41,21 @@ def restore(arrays: Arrays, meta: dict[str, Any]) -> Model:
         state = method.adopt(posterior)
     else:
         state = method.State(posterior, **_gather(meta["state"], "state", arrays))
-    if not _fits_together(state, arrays["ids"]):
-        raise InputError("The model file is damaged: its arrays do not fit together.")
-    events = tuple(
-        Event(kind, topic, tuple(parents), *rest) for kind, topic, parents, *rest in meta["events"]
+    ids = dict(zip(posterior.tags.tolist(), arrays["ids"].tolist(), strict=True))
+    events = (Event(kind, topic, tuple(parents), *rest) for kind, topic, parents, *rest in meta["events"])
+    model = Model(
+        meta["method"],
+        state,
+        Lineage(ids, meta["next_id"], tuple(events)),
+        tuple(Progress(*row) for row in meta["history"]),
+        meta["n_updates"],
+        meta["word_names"] and tuple(meta["word_names"]),
+        meta["unfinished"],
+        tuple(meta["notes"]),
     )
-    lineage = Lineage(
-        dict(zip(posterior.tags.tolist(), arrays["ids"].tolist(), strict=True)), meta["next_id"], events
-    )
-    history, names = tuple(Progress(*row) for row in meta["history"]), meta["word_names"]
-    return Model(
-        meta["method"], state, lineage, history, meta["n_updates"], names and tuple(names), meta["unfinished"]
-    )
+    if not (_has_its_shapes(state) and _has_sound_values(model)):
+        raise InputError("The model file is damaged: its parts do not fit together.")
+    return model
 
 
 def _flatten(record: Any, prefix: str, arrays: Arrays) -> dict[str, Any]:
@@ -86,24 +90,38 @@ def _gather(plain: dict[str, Any], prefix: str, arrays: Arrays) -> dict[str, Any
     return values | own
 
 
-def _fits_together(state: Any, ids: np.ndarray) -> bool:
+def _has_its_shapes(state: Any) -> bool:
     """Kernels trust their indices, so a file must not be able to send them astray."""
-    posterior: Posterior = state.posterior
-    (n_words, n_topics), priors = posterior.counts.shape, [posterior.alpha, posterior.gamma, posterior.eta]
-    matrices = [value for value in vars(state).values() if isinstance(value, csr_array)]
-    slots = getattr(state, "slots", None)
-    return bool(
+    parts = vars(state) | vars(state.posterior)
+    n_words, n_topics = table = parts["counts"].shape
+    shapes: dict[str, tuple[int, ...]] = dict.fromkeys(("tags", "failures", "news", "held"), (n_topics,))
+    shapes |= {"weights": (n_topics + 1,), "past": table}
+    for name, row in {"kept_whole": (), "kept_apart": (2,), "usage": (n_topics,)}.items():
+        shapes[name] = (*np.shape(parts.get(name))[:1], *row)
+    if (docs := parts.get("docs")) is not None:
+        shapes |= {"copies": docs.shape[:1], "slots": (docs.nnz, LANES)}
+        if (parts["slots"].max(initial=0) >> 9) * LANES >= n_topics:
+            return False
+    if parts.get("probe") is not None:
+        shapes["probe_copies"] = parts["probe"].shape[:1]
+    return (
         0 < n_topics <= MAX_TOPICS
-        and len(posterior.weights) - 1 == len(posterior.tags) == len(set(ids.tolist())) == n_topics
-        and np.isfinite([*priors, *posterior.weights, *posterior.sizes]).all()
-        and min(*priors, *posterior.weights) > 0
+        and all(parts.get(name) is None or parts[name].shape == shape for name, shape in shapes.items())
+        and all(part.shape[1] <= n_words for part in parts.values() if isinstance(part, csr_array))
+    )
+
+
+def _has_sound_values(model: Model) -> bool:
+    posterior, parts = model.posterior, vars(model.state) | vars(model.posterior)
+    priors = np.array([posterior.alpha, posterior.gamma, posterior.eta, *posterior.weights])
+    arrays = [part.data if isinstance(part, csr_array) else part for part in (priors, *parts.values())]
+    tags = np.concatenate([posterior.tags, posterior.kept_whole, posterior.kept_apart.ravel()])
+    return bool(
+        all(np.isfinite(array).all() for array in arrays if isinstance(array, np.ndarray))
+        and priors.min() > 0
         and posterior.counts.min() >= 0
-        and all(matrix.shape[1] <= n_words for matrix in matrices)
-        and (
-            slots is None
-            or (
-                (slots.shape, state.copies.shape) == ((state.docs.nnz, 16), state.docs.shape[:1])
-                and (slots.max(initial=0) >> 9) * 16 < n_topics
-            )
-        )
+        and tags.max() < posterior.next_tag
+        and len(set(model.lineage.ids.values())) == posterior.n_topics
+        and model.lineage.is_whole()
+        and (model.word_names is None or len(model.word_names) == len(posterior.counts))
     )

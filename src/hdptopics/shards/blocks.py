@@ -22,7 +22,7 @@ def is_dask(counts: Any) -> bool:
 def is_matrix(counts: Any) -> bool:
     """Whether this is meant as one matrix, and not as a series of blocks."""
     if isinstance(counts, list | tuple):
-        return not (counts and issparse(counts[0]))
+        return len(counts) > 0 and not issparse(counts[0])
     return (
         issparse(counts)
         or hasattr(counts, "__array__")
@@ -33,11 +33,18 @@ def is_matrix(counts: Any) -> bool:
 
 def canonical(counts: Any) -> csr_array:
     """CSR with sorted, distinct int32 columns and positive float32 counts. The input is left as it is."""
+    try:
+        return _canonical(counts)
+    except ValueError as error:  # scikit-learn's and SciPy's messages name the problem well
+        raise InputError(str(error)) from None
+
+
+def _canonical(counts: Any) -> csr_array:
     if not issparse(counts):
-        counts = check_array(counts, ensure_min_samples=0, ensure_all_finite=False, input_name="X")
+        counts = check_array(counts, "csr", ensure_min_samples=0, ensure_all_finite=False, input_name="X")
     if counts.ndim != 2 or counts.dtype.kind not in "biuf":
         raise InputError(f"Counts must be a matrix of real numbers, not {counts.ndim}-D of {counts.dtype}.")
-    given = csr_array(counts)
+    given = csr_array(counts, dtype=np.float32 if counts.dtype == np.float16 else None)
     if max(given.nnz, *given.shape) >= 2**31:
         raise InputError("This matrix has over 2 billion cells, rows or columns. Pass a list of row blocks.")
     low, high = given.data.min(initial=1), given.data.max(initial=1)
@@ -48,7 +55,7 @@ def canonical(counts: Any) -> csr_array:
     if high > MAX_COUNT:
         raise InputError(f"A count is {high:g}, and the limit is {MAX_COUNT:g}.")
     arrays = zip((given.data, given.indices, given.indptr), (np.float32, np.int32, np.int32), strict=True)
-    result = csr_array(tuple(np.require(array, kind, "CW") for array, kind in arrays), given.shape)
+    result = csr_array(tuple(np.require(array, kind, ["C", "W"]) for array, kind in arrays), given.shape)
     result.check_format()  # kernels do not check their indices
     if low < LEAST_COUNT or not result.has_canonical_format:
         result = result.copy()

@@ -25,7 +25,7 @@ class Shards(Protocol):
     def reduce(
         self, task: Task[Shared, Result], shared: Shared, combine: Callable[[Result, Result], Result]
     ) -> Result:
-        """The results of `task(block, shared, threads)`, combined in an order that the blocks alone decide."""
+        """The results of `task(block, shared, threads)`, combined in an order that the blocks decide."""
 
     def rows(self, task: Task[Shared, Floats], shared: Shared, width: int) -> Any:
         """The same, for results that have one row for each document, stacked."""

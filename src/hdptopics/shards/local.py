@@ -27,8 +27,9 @@ class LocalShards:
             yield block
         if self._n_rows not in (None, n_rows):
             raise InputError(
-                f"The counts had {self._n_rows:,} rows, and {n_rows:,} when read again. They must not change, "
-                "and a generator can be read only once: pass a list, or an object whose __iter__ starts afresh."
+                f"The counts had {self._n_rows:,} rows, and {n_rows:,} when read again. "
+                "They must not change, and a generator can be read only once: "
+                "pass a list, or an object whose __iter__ starts afresh."
             )
         self._n_rows = n_rows
 
