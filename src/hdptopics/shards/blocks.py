@@ -41,6 +41,7 @@ def canonical(counts: Any) -> csr_array:
 
 def _canonical(counts: Any) -> csr_array:
     if not issparse(counts):
+        counts = np.asarray(counts) if isinstance(counts, np.matrix) else counts  # what todense() gives
         counts = check_array(counts, "csr", ensure_min_samples=0, ensure_all_finite=False, input_name="X")
     if counts.ndim != 2 or counts.dtype.kind not in "biuf":
         raise InputError(f"Counts must be a matrix of real numbers, not {counts.ndim}-D of {counts.dtype}.")

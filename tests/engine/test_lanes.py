@@ -1,0 +1,52 @@
+"""Vector arithmetic and packed slots, against plain NumPy."""
+
+import numba
+import numpy as np
+import pytest
+
+from hdptopics.inference import lanes
+from hdptopics.inference.lanes import LANES, STEPS
+
+
+@numba.njit
+def calculate(a, b, out):
+    for i in range(len(a)):
+        x, y = lanes.load(a, i * LANES), lanes.load(b, i * LANES)
+        lanes.store(out[0], i * LANES, lanes.log(x))
+        lanes.store(out[1], i * LANES, lanes.spread(lanes.total(y)))
+        lanes.store(out[2], i * LANES, (2 - y) * y / (y + 3))
+        lanes.store(out[3], i * LANES, lanes.if_less(x, y, 1, lanes.larger(y, 0.5)))
+        lanes.add_to(out[3], i * LANES, y)
+
+
+@numba.njit
+def pack(groups, steps, slots, out):
+    for at in range(0, slots.size, LANES):
+        lanes.store_slots(slots, at, lanes.load(groups, at), lanes.load(steps, at))
+        lanes.store(out[0], at, lanes.load_groups(slots, at))
+        lanes.store(out[1], at, lanes.load_shares(slots, at))
+
+
+def test_arithmetic():
+    a = np.geomspace(1e-37, 1e38, 1000 * LANES).astype(np.float32).reshape(-1, LANES)
+    b, out = np.random.default_rng(0).random(a.shape, np.float32), np.empty((4, *a.shape), np.float32)
+    calculate(a, b, out)
+    x, y = a.astype(float), b.astype(float)
+    np.testing.assert_allclose(out[0], np.log(x), rtol=2e-7, atol=1e-5)
+    np.testing.assert_allclose(out[1], y.sum(1, keepdims=True).repeat(LANES, 1), rtol=1e-6)
+    np.testing.assert_allclose(out[2], (2 - y) * y / (y + 3), rtol=1e-6)
+    np.testing.assert_allclose(out[3], np.where(x < y, 1, np.maximum(y, 0.5)) + y, rtol=1e-6)
+
+
+def test_every_group_and_share_survives_packing():
+    grid = np.meshgrid(np.arange(0, lanes.MAX_TOPICS, LANES), np.arange(STEPS + 1))
+    groups, steps = (axis.astype(np.float32).ravel() for axis in grid)
+    out = np.empty((2, len(steps)), np.float32)
+    pack(groups, steps + np.float32(0.99), np.empty(len(steps), np.uint16), out)
+    np.testing.assert_array_equal(out, [groups, steps / STEPS])
+
+
+@pytest.mark.parametrize("shape", [(1,), (3, 16), (0, 32)])
+def test_aligned_arrays_are_zeros_on_a_cache_line(shape):
+    array = lanes.aligned(shape)
+    assert array.shape == shape and not array.any() and (array.ctypes.data % 64 == 0 or not array.size)
