@@ -47,10 +47,13 @@ def test_the_local_step_reaches_the_fixed_point(n_topics, scale):
 def test_slots_are_unbiased(n_topics):
     """Topics that share a slot draw for it, and shares are rounded. Neither may favour any topic."""
     X, posterior, _ = known(n_topics, 3000)
-    exact = local.analyse(posterior, X, Threads()).usage.sum(0, dtype=float)
-    counts = local.count(X, posterior, Threads())
-    np.testing.assert_allclose(counts.sum(1), X.sum(0), rtol=0.02)
-    errors = (counts.sum(0, dtype=float) - exact) / np.sqrt(exact)
+    usage, slots, _ = local.analyse(posterior, X, Threads())
+    topics, shares = (slots >> 9) * 16 + np.arange(16), (slots & 511) / 256
+    np.testing.assert_allclose(shares.sum(1), 1, atol=16 / 256)
+    exact = usage.sum(0, dtype=float)
+    packed = np.bincount(topics.ravel(), (shares * X.data[:, None]).ravel())
+    assert not packed[n_topics:].any()
+    errors = (packed[:n_topics] - exact) / np.sqrt(exact)
     assert abs(errors).max() < (0.2 if n_topics <= 16 else 3) and abs(errors.mean()) < 0.3
 
 

@@ -30,15 +30,14 @@ def test_counting_passes_conserve_counts_whatever_the_blocks(monkeypatch):
     monkeypatch.setattr(fit, "SAMPLE_CELLS", X.nnz // 4)
     model = HDP(n_jobs=1).fit(X)
     assert model.n_components_ == planted.recovered(truth, model.components_, within=0.1) == 5
-    np.testing.assert_allclose(word_counts(model).sum(0), column_sums(X), rtol=0.02)  # slots are rounded
-    assert model.topic_sizes_.sum() == pytest.approx(X.sum(), rel=1e-4)
+    np.testing.assert_allclose(word_counts(model).sum(0), column_sums(X), rtol=1e-4)
     for cells, source in [(7000, X[::-1]), (20_000, Blocks(X, 333))]:
         monkeypatch.setattr(blocks, "BLOCK_CELLS", cells)
         assert_same(HDP(n_jobs=2).fit(source), model)
 
     model.partial_fit(X[:300]).merge(0, 1)
     totals = column_sums(X) + column_sums(X[:300])
-    np.testing.assert_allclose(word_counts(model).sum(0), totals, rtol=0.02)
+    np.testing.assert_allclose(word_counts(model).sum(0), totals, rtol=1e-4)
 
 
 def test_an_update_in_blocks_is_one_update(model, monkeypatch):
