@@ -98,7 +98,8 @@ def measure(blocks: shards.Blocks, n_workers: int, test: scoring.HeldOut | None,
 def conclusions(local: Record, tenth: Record, whole: Record) -> Iterator[str]:
     parallel = sum(step["seconds"] for step in whole["passes"])
     serial = whole["seconds"] - parallel
-    yield f"Two workers take {whole['seconds'] / local['seconds']:.2f} times as long as two threads (target: 1.5)."
+    ratio = whole["seconds"] / local["seconds"]
+    yield f"Two workers take {ratio:.2f} times as long as two threads (target: at most 1.5)."
     yield f"The driver's memory grows {whole['peak_mb'] / tenth['peak_mb']:.2f} times with a tenfold corpus."
     yield f"The driver works alone for {serial:.1f} s, or {serial / whole['seconds']:.0%} of the fit."
     yield f"Estimate for {MANY} workers, if passes scale perfectly: {serial + parallel * 2 / MANY:.1f} s."

@@ -13,9 +13,10 @@ CASES = ("fit", "stream", "wide")
 HEADER = ("Case", "Documents", "Words", "Topics", "Seconds", "Peak MB", "Against a tenth", "Target")
 
 
-def learn(case: str, blocks: shards.Blocks) -> Record:
-    """With default settings. A stream takes each block as one update."""
-    hdp, start = HDP(), time.perf_counter()
+def learn(case: str, blocks: shards.Blocks, n_topics: int | None = None) -> Record:
+    """With default settings, unless the number of topics is fixed. A stream takes a block an update."""
+    hdp = HDP(initial_topics=n_topics, moves=False) if n_topics else HDP()
+    start = time.perf_counter()
     if case == "stream":
         for block in blocks:
             hdp.partial_fit(block)
@@ -31,18 +32,20 @@ def learn(case: str, blocks: shards.Blocks) -> Record:
 
 
 def measure(case: str, cache: Path, quick: bool) -> list[Record]:
-    if case == "wide":  # more planted topics than max_topics, and more cells than the search takes
+    if case == "wide":  # more cells than the search takes, so that the corpus is counted too
         size = (2, 1000, 10, 100_000) if quick else (6, 15_000, 600, 100_000)
-        return [shards.isolated(learn, case, shards.generated(cache, *size))]
+        return [shards.isolated(learn, case, shards.generated(cache, *size), 10 if quick else 500)]
     blocks = shards.large(cache, quick)
     tenth, whole = (shards.isolated(learn, case, part) for part in (blocks.tenth(), blocks))
-    return [tenth, whole | {"growth": round(whole["peak_mb"] / tenth["peak_mb"], 2)}]
+    alike = abs(whole["topics"] - tenth["topics"]) <= 0.1 * whole["topics"]
+    return [tenth, whole | {"growth": round(whole["peak_mb"] / tenth["peak_mb"], 2), "alike": alike}]
 
 
 def row(record: Record) -> list[object]:
     met = record["peak_mb"] < MOST_MB and record.get("growth", 1) <= MOST_GROWTH
     numbers = [f"{record[name]:,}" for name in ("documents", "words", "topics", "seconds", "peak_mb")]
-    return [record["case"], *numbers, record.get("growth", ""), "met" if met else "MISSED"]
+    verdict = ("met" if met else "MISSED") + ("" if record.get("alike", True) else ", at unequal K")
+    return [record["case"], *numbers, record.get("growth", ""), verdict]
 
 
 def main() -> None:

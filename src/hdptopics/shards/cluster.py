@@ -30,8 +30,8 @@ def _run(block: Any, n_words: int, step: Callable[[LocalShards], Result]) -> Res
 def _sent(step: Callable[[LocalShards], Any]) -> Delayed:
     """The step with its model, as the result of a task that each worker fetches once.
 
-    Scattered data would be lost with its worker; this can be made again from the scheduler's copy. The warning
-    against large graphs advises just that, to embed data once, so it has nothing to say here.
+    Scattered data would be lost with its worker; this can be made again from the scheduler's copy.
+    Dask's warning about large graphs is meant for data that is embedded by mistake, or many times.
     """
     with dask.config.set({"distributed.admin.large-graph-warning-threshold": "1 PB"}):
         return dask.delayed(pickle.loads, pure=False)(cloudpickle.dumps(step)).persist()
