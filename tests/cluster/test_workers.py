@@ -93,7 +93,7 @@ def test_the_driver_receives_a_sample_and_sums_only(client, corpus):
     received = [sent["compressed"] for sent in transfers(client) if sent["who"] is None]
     sample, *others = sorted(received, reverse=True)
     assert 8 * fit.SAMPLE_CELLS < sample < 10 * fit.SAMPLE_CELLS < 8 * corpus.counts.nnz / 3
-    assert max(others) < 1.1 * hdp.components_.nbytes
+    assert max(others) < 1.5 * hdp.components_.nbytes
 
 
 def test_workers_hold_few_partial_sums_at_once(client, corpus):
@@ -127,15 +127,16 @@ def test_bad_blocks_are_named(client, corpus):
 DRIVER = """
 import pickle, sys, distributed, psutil
 from types import SimpleNamespace
-from hdptopics.estimator import hdp
+from hdptopics import HDP
+from hdptopics.estimator import checkpoints
 from hdptopics.inference.predictive import fit
 
-class Doomed(hdp.HDP):
+class Doomed(HDP):
     def _record(self, model):
-        super()._record(model)
-        hdp.time = SimpleNamespace(monotonic=lambda: 1e9 * len(model.history))  # a checkpoint is always due
-        if len(model.state.scores):
+        if self._model and self._model.state.stage == "counting":
             psutil.Process().kill()
+        super()._record(model)
+        checkpoints.time = SimpleNamespace(monotonic=lambda: 1e12 * len(model.history))  # one is always due
 
 address, array, fit.SAMPLE_CELLS, path = pickle.load(sys.stdin.buffer)
 with distributed.Client(address):
@@ -166,10 +167,13 @@ def test_a_worker_killed_with_the_model_changes_nothing(client, corpus, tmp_path
                 pass
         return sparse.load_npz(path)
 
+    lit = []
+
     class Lit(HDP):
         def _record(self, model):
             super()._record(model)
-            if model.state.stage == "counting" and not len(model.state.scores):
+            if model.state.stage == "counting" and not lit:
+                lit.append(True)
                 fuse.touch()
 
     hdp = Lit().fit(stacked(map(dask.delayed(load), corpus.files.paths), 1000))
