@@ -159,7 +159,7 @@ def test_a_worker_killed_with_the_model_changes_nothing(client, corpus, tmp_path
     def load(path):
         from distributed import get_worker
 
-        if any(str(key).startswith("loads") for key in list(get_worker().data)):
+        if any("loads" in str(key) for key in list(get_worker().data)):
             try:
                 fuse.unlink()
                 psutil.Process().kill()

@@ -27,6 +27,11 @@ def _run(block: Any, n_words: int, step: Callable[[LocalShards], Result]) -> Res
     return step(LocalShards(block, Threads()))
 
 
+def _loads(step: bytes) -> Any:
+    """Ours, so that a new worker imports SciPy as it receives the task: in two threads, that can deadlock."""
+    return pickle.loads(step)
+
+
 def _sent(step: Callable[[LocalShards], Any]) -> Delayed:
     """The step with its model, as the result of a task that each worker fetches once.
 
@@ -34,7 +39,7 @@ def _sent(step: Callable[[LocalShards], Any]) -> Delayed:
     Dask's warning about large graphs is meant for data that is embedded by mistake, or many times.
     """
     with dask.config.set({"distributed.admin.large-graph-warning-threshold": "1 PB"}):
-        return dask.delayed(pickle.loads, pure=False)(cloudpickle.dumps(step)).persist()
+        return dask.delayed(_loads, pure=False)(cloudpickle.dumps(step)).persist()
 
 
 class ClusterShards:
