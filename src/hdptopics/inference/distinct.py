@@ -73,5 +73,5 @@ def _lowest(docs: csr_array, copies: Floats, hashes: Ints, max_cells: float) -> 
     chosen = filled[first]
     # Keeping the document that crosses the bound makes the sample the same however the rows were divided.
     kept = np.cumsum(cells[chosen]) - cells[chosen] < max_cells
-    copies = np.bincount(inverse, copies[filled], len(hashes))
-    return Distinct(docs[chosen[kept]], copies[kept], hashes[kept])
+    summed = np.bincount(inverse, copies[filled], len(hashes)).astype(np.float64)
+    return Distinct(docs[chosen[kept]], summed[kept], hashes[kept])

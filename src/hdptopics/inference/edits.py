@@ -23,6 +23,7 @@ class Split(NamedTuple):
     parent: int
     part: Floats
     gain: float
+    born: bool = False  #: the new topic has next to none of the parent's past, so it counts as a birth
 
 
 class Edit(NamedTuple):
@@ -35,7 +36,7 @@ class Edit(NamedTuple):
 
 
 def edited(posterior: Posterior, merges: Sequence[Merge], splits: Sequence[Split]) -> Edit:
-    """Make moves that share no topic. Columns stay in place where they can, which keeps the window's edit small."""
+    """Make moves that share no topic. Columns stay in place where they can, so that few slots change."""
     n_before, n_after = posterior.n_topics, posterior.n_topics - len(merges) + len(splits)
     stays = np.ones(n_before, bool)
     stays[[merge.gone for merge in merges]] = False
@@ -55,7 +56,7 @@ def edited(posterior: Posterior, merges: Sequence[Merge], splits: Sequence[Split
         moves.append(Move("merged", int(posterior.tags[kept]), int(posterior.tags[gone]), float(gain)))
         for pinned in (whole, apart):
             pinned[pinned == posterior.tags[gone]] = posterior.tags[kept]
-    for tag, (child, (parent, part, gain)) in enumerate(
+    for tag, (child, (parent, part, gain, born)) in enumerate(
         zip(children, splits, strict=True), posterior.next_tag
     ):
         before = posterior.counts[:, parent]
@@ -64,7 +65,10 @@ def edited(posterior: Posterior, merges: Sequence[Merge], splits: Sequence[Split
         weights[child] = posterior.weights[parent] * np.clip(taken.sum() / (before.sum() + 1e-9), 1e-3, 0.999)
         weights[target[parent]] -= weights[child]
         tags[child] = tag
-        moves.append(Move("split", tag, int(posterior.tags[parent]), float(gain)))
+        inherited = apart[(apart == posterior.tags[parent]).any(1) & (apart != tag).all(1)]
+        apart = np.vstack([apart, np.where(inherited == posterior.tags[parent], tag, inherited)])
+        origin = int(posterior.tags[parent])
+        moves.append(Move("born", tag, -1, float(gain)) if born else Move("split", tag, origin, float(gain)))
     after = replace(
         posterior, counts=counts, weights=weights, tags=tags, next_tag=posterior.next_tag + len(splits)
     )

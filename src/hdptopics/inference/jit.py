@@ -1,11 +1,11 @@
 """The one way in which functions become Numba kernels."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar
 
 import numba
 
-Function = TypeVar("Function", bound=Callable[..., Any])
+Result = TypeVar("Result")
 
 # Not `fastmath=True`, which would assume that nothing is NaN or infinite.
 _OPTIONS: dict[str, Any] = {
@@ -16,12 +16,12 @@ _OPTIONS: dict[str, Any] = {
 }
 
 
-def kernel(function: Function) -> Function:
+def kernel(function: Callable[..., Result]) -> Callable[..., Result]:
     """Compile on first call, cached on disk where any folder is writable.
 
     Numba notices edits only in a kernel's own file, so kernels that call each other share a file.
     """
     try:
-        return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
+        return numba.njit(cache=True, **_OPTIONS)(function)
     except RuntimeError:  # no writable cache folder
-        return cast(Function, numba.njit(**_OPTIONS)(function))
+        return numba.njit(**_OPTIONS)(function)

@@ -11,9 +11,9 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import config, types
+from numba import config, extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numba.extending import lower_builtin, models, register_model, type_callable
 
 from hdptopics.inference.state import Floats
 
@@ -21,6 +21,7 @@ LANES = 16
 STEPS = 256  #: a packed share is a whole number of these
 MAX_TOPICS = 128 * LANES  #: a packed slot has 7 bits for its group and 9 for its share
 
+intrinsic: Any = extending.intrinsic  # its stubs count the typing context as an argument
 _I16, _I32, _F32 = ir.IntType(16), ir.IntType(32), ir.FloatType()
 _SHORTS, _INTS, _FLOATS = (ir.VectorType(kind, LANES) for kind in (_I16, _I32, _F32))
 
@@ -151,7 +152,7 @@ def _access(build: Callable[..., Any], element: Any, result: Any) -> Callable[..
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         array = context.make_array(signature.args[0])(context, builder, values[0])
         offset = context.cast(builder, values[1], signature.args[1], types.intp)
-        if config.BOUNDSCHECK:
+        if config.BOUNDSCHECK:  # type: ignore[attr-defined]
             for index in (offset, builder.add(offset, offset.type(LANES - 1))):
                 cgutils.do_boundscheck(context, builder, index, array.nitems)
         vector = ir.VectorType(context.get_data_type(element), LANES)

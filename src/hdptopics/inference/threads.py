@@ -1,8 +1,9 @@
 """Run kernels on Python threads. Work is cut the same way for any thread count, so results are too."""
 
+from collections import deque
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from typing import Self, TypeVar
+from typing import Any, Self, TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -13,11 +14,29 @@ class Threads:
 
     def __init__(self, count: int = 1) -> None:
         self.count = count
-        self._pool = ThreadPoolExecutor(count) if count > 1 else None
+        self._pool = ThreadPoolExecutor(count - 1) if count > 1 else None
 
     def map(self, function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
-        """Results in the order of the items."""
-        return list((self._pool.map if self._pool else map)(function, items))
+        """Results in the order of the items. The caller works too, which saves a wake-up on short jobs."""
+        waiting = deque(enumerate(items))
+        results: list[Any] = [None] * len(waiting)
+
+        def work() -> None:
+            try:
+                while True:
+                    try:
+                        index, item = waiting.popleft()
+                    except IndexError:
+                        return
+                    results[index] = function(item)
+            finally:
+                waiting.clear()  # after a failure or Ctrl-C, the others stop too
+
+        helpers = [self._pool.submit(work) for _ in range(min(self.count, len(results)) - 1) if self._pool]
+        work()
+        for helper in helpers:
+            helper.result()
+        return results
 
     def __enter__(self) -> Self:
         return self

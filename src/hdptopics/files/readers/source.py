@@ -27,7 +27,7 @@ from hdptopics.files.readers import limits
 
 # What spreadsheets and editors save. Rarer encodings would only add wrong guesses.
 ENCODINGS = (
-    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "mac-roman"),
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "mac-roman"),
     *(f"cp{page}" for page in (874, 932, 949, *range(1250, 1259))),
     *("gb18030", "big5", "euc-jp", "koi8-r"),
 )
@@ -81,13 +81,13 @@ class Source:
     def encoding(self) -> str:
         found = self._encoding or chardet.detect(
             self.head(ENCODING_SAMPLE), max_bytes=ENCODING_SAMPLE, include_encodings=ENCODINGS,
-            prefer_superset=True, no_match_encoding="utf-8",
+            compat_names=False, no_match_encoding="utf-8",
         )["encoding"]  # fmt: skip
         try:
             "".encode(name := codecs.lookup(found or "utf-8").name)
         except LookupError:
             raise InputError(f"There is no encoding {found!r}. Try utf-8, utf-16 or cp1252.") from None
-        return "utf-8-sig" if name == "utf-8" else name
+        return "utf-8-sig" if name in ("ascii", "utf-8") else name
 
     @cached_property
     def fingerprint(self) -> str:

@@ -57,6 +57,8 @@ def merge_gain(posterior: Posterior, local: Local, pair: list[int], evidence: Ev
     if gain <= 0:
         return gain
     scale = ((sizes(whole) + 1e-9) / (sizes(recent) + 1e-9)).min()
+    # Two topics that are both absent would scale their noise up without limit.
+    scale = min(scale, 2 * evidence.whole * posterior.sizes.sum() / local.usage.sum())
     return min(gain, topic_gain(posterior, whole) + scale * documents)
 
 

@@ -8,13 +8,16 @@ from scipy.sparse import csr_array
 from hdptopics.inference.distinct import rows
 from hdptopics.inference.predictive import local, trials
 from hdptopics.inference.predictive.learner import Learner
-from hdptopics.inference.predictive.moves import threshold
-from hdptopics.inference.predictive.tune import P
-from hdptopics.inference.state import Floats, Ints
+from hdptopics.inference.predictive.moves import GAIN_PER_TOKEN
+from hdptopics.inference.state import Floats, Ints, Posterior
 
-LEAST_GAIN = 60.0
-ERRORS = 3.0
-BASE = 100.0  #: tokens of the documents' common words that smooth a candidate
+LEAST_GAIN = 40.0
+LONG = 50.0  #: tokens, beyond which a document counts for no more
+ERRORS = 1.5  #: gains are skewed toward a few documents, so this is stricter than it looks
+LEAST_DOCUMENTS = 8  #: of which the candidate takes a quarter
+MOST_OVERLAP = 0.6  #: in words, with any old topic
+LEAST_ETA = 0.003  #: so that a few new words are not by themselves a theme
+BASE = 300.0  #: tokens of the documents' common words that smooth a candidate
 ITERATIONS = 8
 
 
@@ -25,38 +28,47 @@ def give_birth(learner: Learner, n_docs: int) -> bool:
         return False
     docs = rows(window.docs, 0, n_docs)
     vocabulary, words = np.unique(docs.indices, return_inverse=True)
-    entries = trials.Entries(docs.indptr, words.astype(np.int32), docs.data, vocabulary)
-    anchors = _anchors(entries, _expected(learner, n_docs, vocabulary))
+    entries = trials.Entries(docs.indptr, words.astype(np.int32), _tempered(docs), vocabulary)
+    past, used = _past(learner, n_docs)
+    expected = np.einsum("wk,k->w", past.counts[vocabulary], (used / (past.sizes + 1)).astype(np.float32))
+    anchors = _anchors(entries, expected)
     if anchors.max() < 0:
         return False
-    # The model that the candidate must beat has seen all these documents, so the test errs toward no birth.
-    posterior = replace(learner.posterior, counts=np.maximum(window.counts, 0))
-    likelihood = local.analyse(posterior, docs, learner.threads).likelihood
-    totals = np.bincount(words, docs.data)
-    base = (P.get("base", BASE) * totals / totals.sum()).astype(np.float32)
+    likelihood = local.analyse(past, docs, learner.threads).likelihood
+    totals = np.bincount(words, entries.weights)
+    base = (BASE * totals / totals.sum()).astype(np.float32)
     gain, error, shares = trials.propose(entries, np.maximum(likelihood, 1e-20), base, anchors, ITERATIONS)
-    if P.get("log"):
-        print(
-            "birth", round(gain), round(error), round(threshold(learner)), round((shares * docs.data).sum())
-        )
-    if gain <= max(LEAST_GAIN, threshold(learner), ERRORS * error):
+    if gain <= max(LEAST_GAIN, GAIN_PER_TOKEN * totals.sum() / learner.settings.resolution, ERRORS * error):
         return False
-    counts = np.bincount(docs.indices, shares * docs.data, docs.shape[1])
+    # In a young model, a fresh estimate of an old topic also gains, and so does a thin layer of common words.
+    taken = shares * docs.data
+    counts = np.bincount(docs.indices, taken, docs.shape[1])
+    roots = np.sqrt(past.counts[vocabulary] / (past.sizes + 1))
+    overlap = np.einsum("w,wk->k", np.sqrt(counts[vocabulary] / counts.sum()), roots).max()
+    led = np.count_nonzero(np.add.reduceat(taken, docs.indptr[:-1]) > docs.sum(1) / 4)
+    if overlap > MOST_OVERLAP or led < LEAST_DOCUMENTS:
+        return False
     learner.add_topic(counts.astype(np.float32), n_docs, gain)
     return True
 
 
-def _expected(learner: Learner, n_docs: int, vocabulary: Ints) -> Floats:
-    """How often the newest documents would use each word, if their topics were as they used to be."""
-    recent, sizes = learner.window.part(n_docs)[vocabulary], learner.window.sizes
+def _tempered(docs: csr_array) -> Floats:
+    """Counts with long documents weighed down: a theme must rest on many documents."""
+    scale = np.minimum(1, LONG / docs.sum(1))
+    return docs.data * np.repeat(scale, np.diff(docs.indptr))
+
+
+def _past(learner: Learner, n_docs: int) -> tuple[Posterior, Floats]:
+    """The topics as they were before the newest documents, and the tokens that each has in those."""
+    recent = learner.window.part(n_docs)
     used = recent.sum(0, dtype=np.float64)
-    # A topic that has no past stands for itself.
-    past = np.maximum(learner.window.counts[vocabulary] - np.float32(0.9) * recent, 0)
-    return np.einsum("wk,k->w", past, (used / (np.maximum(sizes - 0.9 * used, 0) + 1)).astype(np.float32))
+    recent *= used < 0.6 * learner.window.sizes  # a topic with little past stands for itself
+    counts = np.maximum(learner.window.counts - recent, 0)
+    return replace(learner.posterior, counts=counts, eta=max(learner.posterior.eta, LEAST_ETA)), used
 
 
 def _anchors(entries: trials.Entries, expected: Floats) -> Ints:
-    """Four words that more documents use than expected, from different documents where possible; -1 if too few."""
+    """Four words that more documents use than expected, from different documents if possible; else -1."""
     present = csr_array((np.ones(len(entries.words)), entries.words, entries.starts))
     found, expected = np.bincount(entries.words), expected + 0.3
     surprise = np.where(

@@ -9,8 +9,24 @@ import numpy as np
 
 from hdptopics.inference.jit import kernel
 from hdptopics.inference.lanes import (
-    LANES, MAX_TOPICS, STEPS, add_to, first_lane, if_equal, if_less, larger, load, load_groups, load_shares,
-    log, prefetch, spread, store, store_slots, total, which_less,
+    LANES,
+    MAX_TOPICS,
+    STEPS,
+    add_to,
+    first_lane,
+    if_equal,
+    if_less,
+    larger,
+    load,
+    load_groups,
+    load_shares,
+    log,
+    prefetch,
+    spread,
+    store,
+    store_slots,
+    total,
+    which_less,
 )  # fmt: skip
 from hdptopics.inference.state import Floats, Ints
 
@@ -28,13 +44,13 @@ OVERSHOOT = 0.5
 @kernel
 def reassign(
     indptr: Ints, words: Ints, counts: Floats, copies: Floats, slots: Ints, chunks: Ints,
-    table: Floats, sizes: Floats, prior: Floats, live: Floats, eta: float, smoothing: float, noise: Floats, seed: int,
-    base: int, fresh: Ints, sums: Floats,
+    table: Floats, sizes: Floats, prior: Floats, live: Floats, eta: float, smoothing: float, noise: Floats,
+    with_tables: bool, seed: int, base: int, fresh: Ints, sums: Floats,
 ) -> None:  # fmt: skip
-    """The local step. Writes cell u's slots to `fresh[u - base]`, and each chunk's statistics to its row of `sums`.
+    """The local step. Writes cell u's slots to `fresh[u - base]`, and each chunk's totals to `sums`.
 
     r_k ∝ (S⁻_wk + η) / (S⁻_k + Wη) × (N⁻_jk + αβ_k), where S⁻ leaves out the document, with all its
-    copies, and N⁻ leaves out one token. `smoothing` is Wη, and `chunks` are boundaries between documents.
+    copies, and N⁻ leaves out one token. `smoothing` is Wη, and `chunks` divide the documents.
     """
     width, zero = table.shape[1], spread(0)
     for chunk in range(len(chunks) - 1):
@@ -93,6 +109,8 @@ def reassign(
                         here += LANES
 
             for k in range(0, width, LANES):
+                add_to(sums, out + AFTER * width + k, load(sums, usage + k) * copies[d])
+            for k in range(0, width * with_tables, LANES):
                 # Expected tables: P(N > 0) ≈ 1 − exp(−N), times the tables of N / P tokens.
                 n, a = larger(load(sums, usage + k), 1e-9), load(prior, k)
                 odds = n * (1 + n * (0.5 + n * (1 / 6 + n / 20)))
@@ -102,7 +120,6 @@ def reassign(
                     out + TABLES * width + k,
                     present * (1 + a * log((a + n / present - 0.5) / (a + 0.5))),
                 )
-                add_to(sums, out + AFTER * width + k, load(sums, usage + k) * copies[d])
 
 
 @kernel
@@ -137,7 +154,7 @@ def relabel(
 ) -> None:  # fmt: skip
     """Write slots for new columns to `fresh`.
 
-    An `affected` topic k goes to column `target[k]`, but for a share `parts[part[k], w]` that goes to `child[k]`.
+    An `affected` topic k goes to column `target[k]`, but for a share `parts[part[k], w]` to `child[k]`.
     """
     zero = spread(0)
     for u in range(indptr[first], indptr[last]):
@@ -159,14 +176,14 @@ def relabel(
                 held = np.int64(fresh[u, column % LANES])
                 both = (held & 511) + amount  # two topics that share a lane draw for it
                 group = column // LANES if noise[luck + 1] * both < amount else held >> 9
-                fresh[u, column % LANES] = group << 9 | min(both, 511)
+                fresh[u, column % LANES] = group << 9 | np.minimum(both, 511)
 
 
 @kernel
 def list_entries(
     indptr: Ints, slots: Ints, least: float, entries: Ints, first: int, last: int, places: Ints
 ) -> None:  # fmt: skip
-    """Write (document, 256 × cell + steps) for each share above `least` at its topic's place, and advance that place.
+    """Write (document, 256 × cell + steps) for each share above `least` at its topic's advancing place.
 
     With no room in `entries`, it only advances: that counts them.
     """
@@ -179,5 +196,5 @@ def list_entries(
                 slot = np.int64(slots[u, lane])
                 k = (slot >> 9) * LANES + lane
                 if len(entries):
-                    entries[places[k], 0], entries[places[k], 1] = d, u * 256 + min(slot & 511, 255)
+                    entries[places[k], 0], entries[places[k], 1] = d, u * 256 + np.minimum(slot & 511, 255)
                 places[k] += 1

@@ -12,17 +12,18 @@ from hdptopics.inference.predictive import local
 from hdptopics.inference.predictive.learner import Learner, State, conserved
 from hdptopics.inference.predictive.moves import due, revise, thin_out
 from hdptopics.inference.predictive.priors import learn_eta
-from hdptopics.inference.predictive.tune import P
 from hdptopics.inference.state import Floats, Posterior, Settings
 from hdptopics.inference.threads import Threads
 
 SAMPLE_CELLS = 4_000_000  #: the most that are searched
 WINDOW_CELLS = 1_000_000  #: the most that are kept afterwards, and in a stream
 PROBE_CELLS = 20_000
-SWEEPS = 6  #: in a round, and four times as many in the mean that ends the search
-HEAT = 1.0
-MAX_ROUNDS, MAX_PASSES = 60, 8
-SETTLED = 0.002  #: a gain in the score that no longer counts as progress
+SWEEPS, REST_SWEEPS, MEAN_SWEEPS = 6, 24, 36  #: in a round, in a round of checking, and in the final mean
+HEAT = 1.0  #: more smoothing while random topics sort themselves, so that only broad themes can form
+MAX_ROUNDS = 60
+MAX_PASSES, PASS_TOKENS = 6, 1.2e8  #: counting takes two passes, or as many as read about this many tokens
+COUNTING_ETA = 0.03
+SETTLED = 0.01  #: a gain in the score that no longer counts as progress
 
 
 def first_posterior(n_words: int, n_docs: float, settings: Settings) -> Posterior:
@@ -39,11 +40,8 @@ def begin(
     learner = Learner(
         State(posterior), settings, threads, (rows(docs, n_held, docs.shape[0]), copies[n_held:])
     )
-    topics, slots = (
-        learner.rng.integers(posterior.n_topics, size=learner.window.docs.nnz, dtype=np.uint16),
-        learner.window.slots,
-    )
-    dealt = np.zeros(slots.shape, slots.dtype)
+    topics = learner.rng.integers(posterior.n_topics, size=learner.window.docs.nnz, dtype=np.uint16)
+    dealt = np.zeros((len(topics), LANES), np.uint16)
     dealt[np.arange(len(dealt)), topics % LANES] = topics // LANES << 9 | STEPS
     learner.window.assign(dealt, learner.window.n_docs)
     stage = "sorting" if posterior.n_topics > 1 else "growing"
@@ -77,16 +75,13 @@ def search(state: State, settings: Settings, threads: Threads) -> State:
     if state.stage == "averaging":
         return _average(state, settings, threads)
     learner, stage = Learner(state, settings, threads), state.stage
-    learner.heat = P.get("heat", HEAT) * (stage == "sorting")
-    learner.sweep(
-        1
-        if learner.posterior.n_topics == 1
-        else P.get("sweeps", SWEEPS) * (P.get("rest", 4) if stage == "checking" else 1)
-    )
+    learner.heat = HEAT * (stage == "sorting")
+    learner.sweep(1 if learner.posterior.n_topics == 1 else REST_SWEEPS if stage == "checking" else SWEEPS)
     eta, score = _probe(
         replace(learner.posterior, counts=np.maximum(learner.window.counts, 0)), state, threads
     )
     learner.posterior = replace(learner.posterior, eta=eta)
+    state = replace(state, checks=state.checks + (stage == "checking"))
     if stage == "sorting":
         stage = "sorting" if thin_out(learner) else "growing"
     elif state.steps >= MAX_ROUNDS:
@@ -94,13 +89,16 @@ def search(state: State, settings: Settings, threads: Threads) -> State:
     else:
         # Among many topics, some test is always about to pass. Among few, much hangs on each.
         slack = learner.posterior.n_topics // 30
-        tries = 2 if stage == "growing" else 3 if slack else 5
-        if revise(learner, due(learner, tries), errors=1) > slack:
+        tries, checks = (3, 2) if slack else (5, 12)
+        tries = 2 if stage == "growing" else tries
+        moved = revise(learner, due(learner, tries), errors=1) > slack
+        waiting = len(due(learner, tries)) > 4 * slack
+        if moved or (waiting and stage == "growing"):
             stage = "growing"
-        elif len(due(learner, tries)) <= 4 * slack:
-            rising = score > state.score + P.get("tol", 5 * SETTLED)
-            stage = "checking" if stage == "growing" or rising else "averaging"
-    return replace(learner.state(), score=score, stage=stage)
+        else:
+            unsettled = stage == "growing" or waiting or score > state.score + SETTLED
+            stage = "checking" if unsettled and state.checks < checks else "averaging"
+    return replace(learner.state(), score=score, stage=stage, checks=state.checks)
 
 
 def _probe(posterior: Posterior, state: State, threads: Threads) -> tuple[float, float]:
@@ -116,23 +114,18 @@ def _average(state: State, settings: Settings, threads: Threads) -> State:
     assert state.probe is not None and state.probe_copies is not None
     learner = Learner(state, settings, threads, (state.probe, state.probe_copies))
     learner.window.assign(local.analyse(state.posterior, state.probe, threads).slots, state.probe.shape[0])
-    learner.sweep(P.get("burn", SWEEPS))
+    learner.sweep(SWEEPS)
     total = np.zeros_like(learner.window.table)
-    for _ in range(P.get("final", 4 * SWEEPS)):
-        learner.sweep(1)
-        total += learner.window.table
+    learner.sweep(MEAN_SWEEPS, total=total)
+    learner.failures[:], learner.news[:] = 2, 0  # a stream tests a topic once it has changed
     state = learner.state(total[:, : learner.window.n_topics])
     return _trimmed(replace(state, done=True, stage="done"))
 
 
 def _trimmed(state: State) -> State:
     """The state with a window that a stream can carry."""
-    assert (
-        state.docs is not None
-        and state.copies is not None
-        and state.slots is not None
-        and state.held is not None
-    )
+    assert state.docs is not None and state.copies is not None
+    assert state.slots is not None and state.held is not None
     docs = rows(state.docs, 0, rows_within(state.docs, WINDOW_CELLS)).copy()
     held = state.held * (docs.nnz / state.docs.nnz)
     return replace(
@@ -147,15 +140,15 @@ def _trimmed(state: State) -> State:
 def _count(state: State, corpus: Corpus, threads: Threads) -> State:
     """One stateless pass over the corpus: the same sums on any machines, in any order."""
     assert state.probe is not None and state.probe_copies is not None
-    model = state.posterior
-    counts = corpus.total(local.count, model).astype(np.float32)
-    rest = counts - local.count(state.probe, model, threads, state.probe_copies)
-    eta, score = _probe(replace(model, counts=np.maximum(rest, 0, out=rest)), state, threads)
-    scores = np.append(state.scores, score)
-    done = len(scores) == P.get("passes", MAX_PASSES) or (
-        len(scores) > 1 and score < scores[-2] + P.get("ctol", SETTLED / 2)
-    )
+    model = replace(state.posterior, eta=COUNTING_ETA)
+    sums = corpus.total(local.count, model)
+    counts = conserved(sums[:, :-1], sums[:, -1])
+    del sums
+    rest = counts - local.count(state.probe, model, threads, state.probe_copies)[:, :-1]
+    eta, score = _probe(replace(state.posterior, counts=np.maximum(rest, 0, out=rest)), state, threads)
+    passes = state.passes + 1
+    done = passes >= min(MAX_PASSES, max(2, PASS_TOKENS / corpus.n_tokens))
     return replace(
-        state, posterior=replace(model, counts=counts, eta=eta), score=score, scores=scores,
+        state, posterior=replace(model, counts=counts, eta=eta), score=score, passes=passes,
         documents=state.documents + corpus.n_docs, done=done, stage="done" if done else "counting",
     )  # fmt: skip

@@ -1,17 +1,16 @@
 """The method's state between calls, and its working copy within one."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
-from hdptopics.inference.distinct import Distinct, rows, rows_within
-from hdptopics.inference.edits import Merge, Split, edited, widened, with_newborn
+from hdptopics.inference.distinct import rows, rows_within
+from hdptopics.inference.edits import Merge, Split, edited, with_newborn
 from hdptopics.inference.lanes import LANES
 from hdptopics.inference.predictive.priors import learn_weights
-from hdptopics.inference.predictive.tune import P
-from hdptopics.inference.predictive.window import Usage, Window
+from hdptopics.inference.predictive.window import NO_SLOTS, Window
 from hdptopics.inference.state import Floats, Ints, Move, Posterior, Settings
 from hdptopics.inference.threads import Threads
 
@@ -40,19 +39,20 @@ class State:
     untested: int = 0  #: cells that have arrived since the last search for a new theme
     # The course of `fit`.
     stage: str = "done"
+    checks: int = 0  #: rounds of checking so far
     probe: csr_array | None = None  #: documents held out, to learn η and to know when to stop
     probe_copies: Floats | None = None
-    scores: Floats = field(default_factory=lambda: np.empty(0))  #: of the rounds of this stage
+    passes: int = 0  #: counting passes so far
 
 
-def _or(value: Floats | None, default: Floats) -> Floats:
+def _or(value: np.ndarray | None, default: np.ndarray) -> np.ndarray:
     return default if value is None else value.copy()
 
 
 class Learner:
-    """A state that can be changed in place, with more documents at the front of its window if any are given.
+    """A state that can be changed in place, with a batch at the front of its window if one is given.
 
-    Those are not counted until they are assigned. While it works, the counts are the window's, not `posterior`'s.
+    A batch is not counted until it is assigned. The counts are the window's, not those of `posterior`.
     """
 
     def __init__(
@@ -63,7 +63,7 @@ class Learner:
         self.rng = np.random.default_rng([settings.seed, state.steps])
         self.posterior, n_topics = state.posterior, state.posterior.n_topics
         self.window = Window(*_joined(state, batch, max_cells), self.posterior.counts, threads)
-        self.failures = _or(state.failures, np.zeros(n_topics)).astype(np.int64)
+        self.failures: Ints = _or(state.failures, np.zeros(n_topics)).astype(np.int64)
         self.news, self.held = _or(state.news, np.zeros(n_topics)), _or(state.held, np.zeros(n_topics))
         self.moves: list[Move] = []
         self.documents = state.documents
@@ -74,21 +74,23 @@ class Learner:
             self._totals += batch[0].T @ batch[1].astype(np.float64)
         self._n_words_used = np.count_nonzero(self._totals)
 
-    def sweep(self, times: int, n_docs: int | None = None) -> Usage:
-        """Revise the newest documents; or all of them, and then α, β and γ too."""
-        for _ in range(times):
+    def sweep(self, times: int, n_docs: int | None = None, total: Floats | None = None) -> None:
+        """Revise the newest documents; or all of them, and α, β and γ too. Adds each table to `total`."""
+        eta = SOFT_ETA + self.heat
+        for left in reversed(range(times)):
             prior = np.maximum(self.posterior.alpha * self.posterior.weights[:-1], 1e-12)
-            eta = SOFT_ETA + self.heat
+            learning = n_docs is None and left % 2 == 0  # on short texts, tables cost a quarter of a sweep
             usage = self.window.sweep(
-                n_docs or self.window.n_docs, prior, eta, eta * self._n_words_used / 2, self.rng
+                n_docs or self.window.n_docs, prior, eta, eta * self._n_words_used / 2, self.rng, learning
             )
             self.documents += n_docs or self.window.n_docs
-            if n_docs is None:
+            if learning:
                 self.posterior = learn_weights(self.posterior, usage, self.window.sizes, self._lengths)
+            if total is not None:
+                total += self.window.table
         if n_docs is None:
             self.note(usage.tokens - self.held)
             self.held = usage.tokens
-        return usage
 
     def note(self, tokens: Floats) -> None:
         """Record that topics have changed by so many tokens, which may make their tests due again."""
@@ -158,7 +160,7 @@ def _joined(
     state: State, batch: tuple[csr_array, Floats] | None, max_cells: float
 ) -> tuple[csr_array, Floats, Ints]:
     """A copy of the window behind a batch, less the oldest documents that no longer fit."""
-    parts, kept = [batch] if batch else [], np.empty((0, LANES), np.uint16)
+    parts, kept = [batch] if batch else [], NO_SLOTS
     if state.docs is not None and state.copies is not None and state.slots is not None:
         old = rows(state.docs, 0, rows_within(state.docs, max_cells - (batch[0].nnz if batch else 0)))
         old.resize(old.shape[0], len(state.posterior.counts))

@@ -8,7 +8,18 @@ from scipy.sparse import csr_array
 
 from hdptopics.inference.jit import kernel
 from hdptopics.inference.lanes import (
-    LANES, STEPS, add_to, aligned, if_less, larger, load, padded, spread, store, store_slots, total,
+    LANES,
+    STEPS,
+    add_to,
+    aligned,
+    if_less,
+    larger,
+    load,
+    padded,
+    spread,
+    store,
+    store_slots,
+    total,
 )  # fmt: skip
 from hdptopics.inference.predictive import cells
 from hdptopics.inference.predictive.window import NOISE, Window, cut
@@ -18,6 +29,7 @@ from hdptopics.inference.threads import Threads
 MAX_UPDATES = 20
 SETTLED = 0.01  #: the share of a document's tokens that may still move in an update
 CALL_CELLS = 20_000  #: short calls share well among threads, and let Ctrl-C through
+COUNTING_ECHO = 2.0  #: as in a sweep (see `cells`); without it, each pass would blur the topics
 _OFFSETS = cells.NOISE - 1
 
 
@@ -30,7 +42,7 @@ class Analysis(NamedTuple):
 @kernel
 def _analyse(
     indptr: Ints, words: Ints, counts: Floats, table: Floats, scale: Floats, prior: Floats, eta: float,
-    noise: Floats, usage: Floats, slots: Ints, likelihood: Floats, first: int, last: int,
+    echo: float, noise: Floats, usage: Floats, slots: Ints, likelihood: Floats, first: int, last: int,
     topics: Floats, shares: Floats, scratch: Floats,
 ) -> None:  # fmt: skip
     """r_k ∝ φ_kw (N⁻_jk + αβ_k), until it settles. Skips `slots` and `likelihood` if they are empty."""
@@ -58,7 +70,9 @@ def _analyse(
                 for i in range(group, min(group + stride, n_cells)):
                     at, seen, x = i * width, zero, counts[start + i]
                     for k in range(0, width, LANES):
-                        others = load(scratch, width + k) - load(shares, at + k) * min(x, np.float32(1))
+                        others = load(scratch, width + k) - load(shares, at + k) * (
+                            min(x, np.float32(1)) + echo
+                        )
                         term = load(topics, at + k) * (larger(others, 0) + load(prior, k))
                         store(scratch, 2 * width + k, term)
                         seen += term
@@ -86,13 +100,15 @@ def _analyse(
             store_slots(slots, (start + i) * LANES, picked, seen * STEPS + load(noise, offset + width))
 
 
-def analyse(posterior: Posterior, counts: csr_array, threads: Threads, by_cell: bool = True) -> Analysis:
+def analyse(
+    posterior: Posterior, counts: csr_array, threads: Threads, by_cell: bool = True, echo: float = 0
+) -> Analysis:
     """The local step for documents that the topics do not hold."""
     n_topics, width, n_cells = posterior.n_topics, padded(posterior.n_topics), counts.nnz * by_cell
     prior = aligned((width,))
     prior[:n_topics] = np.maximum(posterior.alpha * posterior.weights[:-1], 1e-12)
     scale = (1 / (posterior.sizes + posterior.eta * len(posterior.counts))).astype(np.float32)
-    model = (posterior.counts, scale, prior, np.float32(posterior.eta), NOISE)
+    model = (posterior.counts, scale, prior, np.float32(posterior.eta), np.float32(echo), NOISE)
     usage = np.empty((counts.shape[0], n_topics), np.float32)
     result = Analysis(usage, np.empty((n_cells, LANES), np.uint16), np.empty(n_cells, np.float32))
 
@@ -116,12 +132,12 @@ def shares(posterior: Posterior, counts: csr_array, threads: Threads) -> Floats:
 
 
 def count(counts: csr_array, posterior: Posterior, threads: Threads, copies: Floats | None = None) -> Floats:
-    """The word-topic counts of a block of documents.
+    """The word-topic counts of a block of documents, and a last column with each word's exact total.
 
     For whole counts they are multiples of 1/256, so blocks add exactly, in any order.
     """
-    slots = analyse(posterior, counts, threads).slots
+    slots = analyse(posterior, counts, threads, echo=COUNTING_ECHO).slots
     copies = np.ones(counts.shape[0]) if copies is None else copies
     window = Window(counts, copies, np.zeros(slots.shape, slots.dtype), posterior.counts[:0], threads)
     window.assign(slots, window.n_docs)
-    return window.counts
+    return np.column_stack([window.counts, counts.T @ window.copies])

@@ -8,16 +8,17 @@ from hdptopics.inference.edits import Merge, Split
 from hdptopics.inference.predictive import trials
 from hdptopics.inference.predictive.learner import Learner
 from hdptopics.inference.predictive.neighbours import overlaps, usage_table
-from hdptopics.inference.predictive.tune import P
 from hdptopics.inference.predictive.window import Window
 from hdptopics.inference.state import Floats, Ints
 
 GAIN_PER_TOKEN, LEAST_GAIN = 3.5e-4, 20.0  #: the threshold of a split, in nats
+STREAM_MARGIN = 1.5  #: a stream retests for ever, so it asks for more, or topics would creep up in number
 MERGE_BELOW = 0.5  #: of that threshold; the gap keeps a split from being undone at once
 SAMPLE = 8_000  #: entries that a first test reads, from documents of up to 100 cells; more from longer ones
 ITERATIONS, MERGE_ITERATIONS = 8, 2
 SPARE_WORK = 2e6  #: entries x iterations that a round may spend on longer fits
 ALIKE, SAME_WORDS = 0.65, 0.8  #: overlaps in words; an even blend of two topics overlaps each by 0.71
+LEAST_TOKENS = 200  #: for a random topic to be kept
 _NO_ENTRIES = np.empty((0, 2), np.int32)
 
 
@@ -25,7 +26,7 @@ def threshold(learner: Learner) -> float:
     """The gain that a new topic must bring. It follows the tokens searched, never the history."""
     return max(
         LEAST_GAIN,
-        P.get("gain", GAIN_PER_TOKEN) * float(learner.window.lengths.sum()) / learner.settings.resolution,
+        GAIN_PER_TOKEN * float(learner.window.lengths.sum()) / learner.settings.resolution,
     )
 
 
@@ -35,7 +36,7 @@ def due(learner: Learner, tries: int = 2) -> Ints:
 
 
 def thin_out(learner: Learner) -> int:
-    """Merge topics from a random start that use the same words. Returns how many.
+    """Merge topics from a random start that use the same words, or are too small to tell. Returns how many.
 
     No test would pass these merges: sweeps soon divide a theme's documents among its copies, and the
     division then predicts itself. A merge too many costs little, since splits come next.
@@ -43,9 +44,9 @@ def thin_out(learner: Learner) -> int:
     if not learner.settings.moves:
         return 0
     alike, sizes = overlaps(learner.window.table, learner.window.n_topics), learner.window.sizes
-    pairs = sorted(
-        np.argwhere((alike > ALIKE) & (sizes[:, None] >= sizes)).tolist(), key=lambda p: -alike[tuple(p)]
-    )
+    slight = (sizes < LEAST_TOKENS) & (alike >= np.maximum(alike.max(0), 0))
+    pairs = np.argwhere((alike > ALIKE) | slight).tolist()
+    pairs.sort(key=lambda pair: -alike[tuple(pair)])
     merges = _disjoint(Merge(a, b, 0.0) for a, b in pairs)
     if merges:
         learner.apply(merges, [], [], learner.archive())
@@ -64,11 +65,12 @@ def revise(learner: Learner, tested: Ints, errors: float, n_new: int = 0) -> int
     room = learner.settings.max_topics - posterior.n_topics + len(merges)
     spared = np.isin(posterior.tags, posterior.kept_whole) | (room <= 0)
     spared[[topic for merge in merges for topic in merge[:2]]] = True
-    splits = _splits(learner, entries, tested[~spared[tested]].tolist(), need, errors)[:room]
+    bar = need * (STREAM_MARGIN if n_new else 1)
+    splits = _splits(learner, entries, tested[~spared[tested]].tolist(), bar, errors)[:room]
     learner.failures[tested] += 1
     if merges or splits:
         archive = learner.archive()
-        divided = [_with_past(learner.window, s, entries[s.parent], archive, n_new) for s in splits]
+        divided = [with_past(learner.window, s, entries[s.parent], archive, n_new) for s in splits]
         learner.apply(merges, [now for now, _ in divided], [past for _, past in divided], archive)
     return len(merges) + len(splits)
 
@@ -76,10 +78,12 @@ def revise(learner: Learner, tested: Ints, errors: float, n_new: int = 0) -> int
 def _splits(
     learner: Learner, entries: list[Ints], parents: list[int], need: float, errors: float
 ) -> list[Split]:
-    """Those that pass, best first. A second try reads more, and fits for longer if the round has little else to do."""
-    limits = P.get("cap", SAMPLE) * 4 ** np.minimum(learner.failures, 3)
+    """Those that pass, best first. A later try reads more, and fits longer if the round has time to spare."""
+    limits = np.clip([len(listed) // 2 for listed in entries], SAMPLE, 4 * SAMPLE) * 4 ** np.minimum(
+        learner.failures, 2
+    )
     work = {k: min(len(entries[k]), limits[k]) for k in parents}
-    longer = int(np.clip(P.get("work", SPARE_WORK) / (sum(work.values()) + 1), ITERATIONS, 6 * ITERATIONS))
+    longer = int(np.clip(SPARE_WORK / (sum(work.values()) + 1), ITERATIONS, 6 * ITERATIONS))
     seed = int(learner.rng.integers(1 << 62))
 
     def attempt(k: int) -> Split | None:
@@ -115,10 +119,10 @@ def try_split(
     return Split(topic, part, gain / read), error / read
 
 
-def _with_past(
-    window: Window, split: Split, listed: Ints, archive: Floats, n_new: int
-) -> tuple[Split, Split]:
+def with_past(window: Window, split: Split, listed: Ints, archive: Floats, n_new: int) -> tuple[Split, Split]:
     """A split of the window and of the archive, in which the child with more of the past stays the parent."""
+    if not len(listed):
+        return split, split._replace(part=split.part[: len(archive)])
     document, packed = listed[:: 1 + len(listed) // SAMPLE].T
     part, tokens = (
         split.part[window.docs.indices[packed >> 8]],
@@ -131,11 +135,12 @@ def _with_past(
     for _ in range(30 if archived.any() else 0):  # EM for the children's sizes in the archive
         past = size * second / (size * second + (1 - size) * first + 1e-30)
         size = np.average(past, weights=archived)
-    if (archived * (past - 0.5)).sum() + (
-        tokens * np.where(document < n_new, 1e-3, 1) * (part - 0.5)
-    ).sum() > 0:
-        split, past = split._replace(part=1 - split.part), 1 - past
-    return split, split._replace(part=past)
+    old, new = tokens * np.where(document < n_new, 1e-3, 1), tokens * (document < n_new)
+    of_past = ((archived * past).sum() + (old * part).sum()) / (archived.sum() + old.sum())
+    of_new = (new * part).sum() / new.sum() if new.any() else of_past
+    if of_past > 0.5:
+        split, past, of_past, of_new = split._replace(part=1 - split.part), 1 - past, 1 - of_past, 1 - of_new
+    return split, split._replace(part=past, born=bool(of_past < 0.15 * of_new))
 
 
 def _merges(learner: Learner, entries: list[Ints], tested: Ints, need: float, errors: float) -> list[Merge]:
@@ -159,7 +164,7 @@ def _merges(learner: Learner, entries: list[Ints], tested: Ints, need: float, er
         lambda p: _separation(window, entries[p[0]], entries[p[1]], need, errors), pairs
     )
     found = [
-        Merge(*pair, gain)
+        Merge(pair[0], pair[1], gain)
         for gain, pair in sorted(zip(gains, pairs, strict=True))
         if gain < MERGE_BELOW * need
     ]
@@ -181,7 +186,7 @@ def _disjoint(candidates: Iterable[Merge]) -> list[Merge]:
 
 
 def _separation(window: Window, a: Ints, b: Ints, need: float, errors: float) -> float:
-    """What two topics gain over one, from their present division, with all but one of the `errors` added."""
+    """What two topics gain over one from their present division, plus all but one of the `errors`."""
     for limit in (SAMPLE // 4, 4 * SAMPLE, 1 << 30):  # a glance settles most pairs
         entries, in_b, read = _gather(window, a, b, limit)
         no_sides = np.zeros((1, 4, 4), np.float32)
@@ -192,7 +197,7 @@ def _separation(window: Window, a: Ints, b: Ints, need: float, errors: float) ->
 
 
 def _gather(window: Window, a: Ints, b: Ints, limit: int) -> tuple[trials.Entries, Floats, float]:
-    """The newest entries of two topics as one list, the second's share of each, and the share that was read."""
+    """The newest entries of two topics as one list, the second's share of each, and the share read."""
     docs = window.docs
     room = int(min(len(a) + len(b), limit * max(1, len(docs.data) / window.n_docs / 100)))
     starts, words, vocabulary = np.empty((3, room + 1), np.int32)

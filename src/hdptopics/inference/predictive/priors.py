@@ -9,18 +9,18 @@ from scipy.special import digamma
 from hdptopics.inference.completion import log_likelihood, withhold
 from hdptopics.inference.predictive.local import shares
 from hdptopics.inference.predictive.window import Usage
-from hdptopics.inference.state import Floats, Posterior
+from hdptopics.inference.state import Floats, Ints, Posterior
 from hdptopics.inference.threads import Threads
 
 ARCHIVE_WEIGHT = 1e6  #: the most tokens that the archive counts for in β, so that a new topic can matter
 STEADINESS = 4.0  #: nats that it costs to change η by a factor of e, so that a few words cannot throw it
-ETA_RANGE = (1e-4, 1.0)
+ETA_RANGE = (1e-3, 1.0)
 
 
 def learn_weights(
-    posterior: Posterior, usage: Usage, sizes: Floats, lengths: tuple[Floats, Floats]
+    posterior: Posterior, usage: Usage, sizes: Floats, lengths: tuple[Floats, Ints]
 ) -> Posterior:
-    """One fixed-point step for α, β and γ. `lengths` are the window's distinct lengths, and how often each occurs.
+    """One fixed-point step for α, β and γ. `lengths` are the documents' lengths, and how many have each.
 
     With m_k tables: β ∝ (m_1, ..., m_K, γ); K = γ (ψ(γ + Σm) − ψ(γ)); α = Σm / Σ_j (ψ(α + n_j) − ψ(α)).
     """
@@ -35,7 +35,7 @@ def learn_weights(
         # Twenty tables at the present value keep a window of a few documents from deciding α.
         alpha = min(
             (usage.tables.sum() + 20) / (rate + 20 / alpha),
-            max(np.average(length, weights=n_docs) / 2, alpha),
+            max(float(np.average(length, weights=n_docs)) / 2, alpha),
         )
     weights = np.append(tables, gamma)
     return replace(posterior, weights=weights / weights.sum(), alpha=float(alpha), gamma=float(gamma))

@@ -1,4 +1,4 @@
-"""`partial_fit`: a batch joins the window, the oldest documents leave it, and topics that changed are tested."""
+"""`partial_fit`: a batch joins the window, the oldest documents leave, and changed topics are tested."""
 
 from dataclasses import replace
 
@@ -12,7 +12,6 @@ from hdptopics.inference.predictive.births import give_birth
 from hdptopics.inference.predictive.learner import Learner, State
 from hdptopics.inference.predictive.moves import due, revise
 from hdptopics.inference.predictive.priors import learn_eta
-from hdptopics.inference.predictive.tune import P
 from hdptopics.inference.state import Floats, Move, Posterior, Settings
 from hdptopics.inference.threads import Threads
 
@@ -31,7 +30,7 @@ def update(
     state: State | None, batch: csr_array, settings: Settings, threads: Threads
 ) -> tuple[State, list[Move]]:
     docs, copies, _ = distinct(batch, settings.seed)
-    moves, first = [], 0
+    moves, first = list[Move](), 0
     while first < docs.shape[0]:
         rest = rows(docs, first, docs.shape[0])
         last = first + rows_within(rest, STEP_CELLS if state else fit.WINDOW_CELLS)
@@ -82,13 +81,13 @@ def _step(
         untested = 0
         while len(learner.moves) < MAX_BIRTHS and give_birth(learner, n_recent):
             learner.sweep(3, n_recent)
-    learner.sweep(P.get("new", 4), n_new)
+    learner.sweep(4, n_new)
 
     if learner.moves or unswept >= window.docs.nnz / 32:
         unswept = 0
-        learner.sweep(P.get("full", 1))
+        learner.sweep(1)
         for _ in range(MAX_ROUNDS):
-            if not revise(learner, due(learner), P.get("z", ERRORS), n_new):
+            if not revise(learner, due(learner), ERRORS, n_new):
                 break
-            learner.sweep(P.get("after", 3))
+            learner.sweep(3)
     return replace(learner.state(), score=score, untested=untested, unswept=unswept), learner.moves

@@ -12,7 +12,6 @@ import numpy as np
 
 from hdptopics.inference.jit import kernel
 from hdptopics.inference.lanes import LANES, add_to, aligned, if_equal, larger, load, log, spread, store
-from hdptopics.inference.predictive.tune import P
 from hdptopics.inference.state import Floats, Ints
 
 #: 1 where a document (row, repeating) trains a lane, and 0 where it is held out
@@ -20,7 +19,10 @@ TRAINS = np.tile(
     np.random.default_rng(0).permuted(np.tile(np.arange(4), (16, 1)), axis=1).reshape(-1, 1) != np.arange(4),
     4,
 ).astype(np.float32)
-FITTING_PULL, SCORING_PULL = 0.2, 0.5  #: tokens that pull each word's division toward the topics' sizes
+#: For each start: the tokens that pull each word's division toward the children's sizes while it is fitted,
+#: and the children's concentration within a document. Subtle divisions need more of both.
+STARTS = np.repeat(np.array([[0.2, 0.5, 0.5, 1.5], [1, 1, 3, 6]], np.float32), 4, axis=1)
+SCORING_PULL = 1.0
 
 
 class Entries(NamedTuple):
@@ -75,8 +77,9 @@ def gather(
 
 @kernel
 def _divide(
-    starts: Ints, words: Ints, weights: Floats, evidence: Floats, given: Floats, sides: Floats, anchors: Floats,
-    trains: Floats, iterations: int, shares: Floats, counts: Floats, results: Floats, fp, SCORING_PULL, conc
+    starts: Ints, words: Ints, weights: Floats, evidence: Floats, given: Floats, sides: Floats,
+    settings: Floats, anchors: Floats, trains: Floats, iterations: int,
+    shares: Floats, counts: Floats, results: Floats,
 ) -> None:  # fmt: skip
     """Divide one topic in two. Child i makes word w likelier than the parent by (s_wi / a_i + c) / (s_w + c).
 
@@ -85,8 +88,7 @@ def _divide(
     in the second child if it holds the lane's anchor word, and else by its `sides` plus each entry's `given`.
     """
     zero, anchor = spread(0), load(anchors, 0)
-    size, size1 = zero, zero
-    FITTING_PULL, cc = load(fp, 0), load(conc, 0)
+    pull, concentration, size, size1 = load(settings, 0), load(settings, LANES), zero, zero
     for j in range(len(starts) - 1):
         train, side = load(trains, j % len(trains) * LANES), load(sides, j % len(sides) * LANES)
         for u in range(starts[j], starts[j + 1]):
@@ -106,9 +108,15 @@ def _divide(
             rest1 = larger(size1 - train * n1, 0)
             a1 = (rest1 + 0.5) / (larger(size - train * n, 0) + 1)
             a0 = larger(1 - a1, 1e-6)
-            inverse0, inverse1, before0, before1, gain = 1 / a0, 1 / a1, a0 * cc, a1 * cc, zero
+            inverse0, inverse1, before0, before1, gain = (
+                1 / a0,
+                1 / a1,
+                a0 * concentration,
+                a1 * concentration,
+                zero,
+            )
             # Neighbouring columns often belong together, so a stride takes the entries out of order.
-            n_entries, u = starts[j + 1] - starts[j], np.int64(starts[j])
+            n_entries, u = starts[j + 1] - starts[j], starts[j]
             stride = 7919 % n_entries or 1
             for _ in range(n_entries):
                 u += stride - n_entries * (u + stride >= starts[j + 1])
@@ -122,8 +130,8 @@ def _divide(
                 like0, like1 = larger(s - s1, 0) * inverse0, s1 * inverse1
                 if iteration < iterations:
                     others1 = larger(n1 - old * x, 0)
-                    p0 = (like0 + FITTING_PULL) * (larger(n - x - others1, 0) + before0)
-                    p1 = (like1 + FITTING_PULL) * (others1 + before1)
+                    p0 = (like0 + pull) * (larger(n - x - others1, 0) + before0)
+                    p1 = (like1 + pull) * (others1 + before1)
                     share = p1 / (p0 + p1)
                     store(shares, u * LANES, share)
                     store(counts, at + LANES, s1 + own * share)
@@ -145,7 +153,7 @@ def _propose(
 ) -> None:  # fmt: skip
     """Add a topic beside the whole model, which gave each entry its `likelihood`.
 
-    The new topic is (s_w + base_w) / Σ_w (s_w + base_w), and starts from the documents that hold the anchor word.
+    It is proportional to s_w + base_w, and starts from the documents that hold the lane's anchor word.
     """
     zero, anchor, smoothing = spread(0), load(anchors, 0), base.sum()
     size = zero
@@ -192,7 +200,7 @@ def _propose(
 
 def divide(entries: Entries, given: Floats, sides: Floats, anchors: Ints, iterations: int) -> Outcome:
     """Try two topics in the place of one. `anchors` has a word, or -1, for each of the four starts."""
-    return _run(_divide, entries, (given, sides), anchors, iterations, 2)
+    return _run(_divide, entries, (given, sides, STARTS), anchors, iterations, 2)
 
 
 def propose(entries: Entries, likelihood: Floats, base: Floats, anchors: Ints, iterations: int) -> Outcome:
@@ -201,7 +209,8 @@ def propose(entries: Entries, likelihood: Floats, base: Floats, anchors: Ints, i
 
 
 def _run(
-    trial: Callable[..., None], entries: Entries, inputs: tuple[Floats, Floats], anchors: Ints, iterations: int, rows: int
+    trial: Callable[..., None], entries: Entries, inputs: tuple[Floats, ...], anchors: Ints,
+    iterations: int, rows: int,
 ) -> Outcome:  # fmt: skip
     # Words come in bursts, so a document's repeats of one say less than as many documents would.
     evidence = np.minimum(entries.weights, np.sqrt(entries.weights))
@@ -210,26 +219,7 @@ def _run(
         aligned((len(entries.vocabulary), rows, LANES)),
     )
     results, lanes = np.zeros((3, 4, 4), np.float32), np.repeat(anchors, 4).astype(np.float32)
-    trial(
-        *entries[:3],
-        evidence,
-        *inputs,
-        lanes,
-        TRAINS,
-        iterations,
-        shares,
-        counts,
-        results,
-        *(
-            (
-                np.repeat(np.float32(P.get("fp", (0.2, 0.5, 0.5, 1.5))), 4),
-                np.float32(P.get("sp", 1)),
-                np.repeat(np.float32(P.get("conc", (1, 1, 3, 6))), 4),
-            )
-            if rows == 2
-            else ()
-        ),
-    )
+    trial(*entries[:3], evidence, *inputs, lanes, TRAINS, iterations, shares, counts, results)
     trained, tested, squares = results  # starts x quarters
     chosen = (trained.argmax(0), np.arange(4))  # by the training documents, to keep the held-out ones honest
     best = shares[:, (trained + tested).argmax()].copy()

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -18,6 +18,7 @@ CHUNK_CELLS, MAX_CHUNKS = 2_000, 64  #: a chunk is the unit of work that a block
 LEAST_SHARE = 0.1  #: of a cell, to be one of a topic's entries
 #: Uniform numbers, kept short of 1 so that adding one never rounds a whole number up.
 NOISE = np.random.default_rng(0).random(cells.NOISE_ROOM, np.float32) * np.float32(1 - 2**-12)
+NO_SLOTS: Ints = np.empty((0, LANES), np.uint16)
 
 
 class Usage(NamedTuple):
@@ -50,7 +51,7 @@ class Window:
         self.lengths = docs.sum(1).astype(np.float64)
         self._cells = (docs.indptr, docs.indices, docs.data, self.copies)
         some_words = np.sort(docs.indices[:: 1 + docs.nnz // 4096])
-        middles = (
+        middles: Any = (
             some_words[len(some_words) * np.arange(1, threads.count) // threads.count] if docs.nnz else []
         )
         self._word_ranges = list(pairwise([0, *map(int, middles), docs.shape[1]]))
@@ -96,7 +97,13 @@ class Window:
         return table[:, : self.n_topics]
 
     def sweep(
-        self, n_docs: int, prior: Floats, eta: float, smoothing: float, rng: np.random.Generator
+        self,
+        n_docs: int,
+        prior: Floats,
+        eta: float,
+        smoothing: float,
+        rng: np.random.Generator,
+        with_tables: bool,
     ) -> Usage:
         """One local step for each of the first documents (see `cells.reassign`)."""
         indptr, n_topics, width = self.docs.indptr, self.n_topics, self.table.shape[1]
@@ -123,7 +130,7 @@ class Window:
                 aligned((n_chunks, 5, width)),
             )
             sizes[:n_topics] = self.sizes
-            rest = (int(rng.integers(1 << 30)), int(indptr[chunks[0]]), fresh)
+            rest = (with_tables, int(rng.integers(1 << 30)), int(indptr[chunks[0]]), fresh)
             calls = [(*self._cells, self.slots, chunks[a : b + 1], *model, *rest, sums[a:b]) for a, b in runs]
             self.threads.map(lambda call: cells.reassign(*call), calls)
             self._recount(fresh, self.slots, self.table, int(chunks[0]), int(chunks[-1]))
