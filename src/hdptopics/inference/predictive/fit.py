@@ -20,6 +20,7 @@ WINDOW_CELLS = 1_000_000  #: the most that are kept afterwards, and in a stream
 PROBE_CELLS = 20_000
 SWEEPS, REST_SWEEPS, MEAN_SWEEPS = 6, 24, 36  #: in a round, in a round of checking, and in the final mean
 HEAT = 1.0  #: more smoothing while random topics sort themselves, so that only broad themes can form
+LEAST_TOKENS = 200  #: for one of those to be kept
 MAX_ROUNDS = 60
 MAX_PASSES, PASS_TOKENS = 6, 1.2e8  #: counting takes two passes, or as many as read about this many tokens
 COUNTING_ETA = 0.03
@@ -75,6 +76,8 @@ def search(state: State, settings: Settings, threads: Threads) -> State:
     if state.stage == "averaging":
         return _average(state, settings, threads)
     learner, stage = Learner(state, settings, threads), state.stage
+    if stage == "checking" and not state.checks:
+        thin_out(learner)  # early splits can leave a topic of the words that all the others share
     learner.heat = HEAT * (stage == "sorting")
     learner.sweep(1 if learner.posterior.n_topics == 1 else REST_SWEEPS if stage == "checking" else SWEEPS)
     eta, score = _probe(
@@ -83,7 +86,7 @@ def search(state: State, settings: Settings, threads: Threads) -> State:
     learner.posterior = replace(learner.posterior, eta=eta)
     state = replace(state, checks=state.checks + (stage == "checking"))
     if stage == "sorting":
-        stage = "sorting" if thin_out(learner) else "growing"
+        stage = "sorting" if thin_out(learner, LEAST_TOKENS) else "growing"
     elif state.steps >= MAX_ROUNDS:
         stage = "averaging"
     else:

@@ -18,7 +18,6 @@ SAMPLE = 8_000  #: entries that a first test reads, from documents of up to 100 
 ITERATIONS, MERGE_ITERATIONS = 8, 2
 SPARE_WORK = 2e6  #: entries x iterations that a round may spend on longer fits
 ALIKE, SAME_WORDS = 0.65, 0.8  #: overlaps in words; an even blend of two topics overlaps each by 0.71
-LEAST_TOKENS = 200  #: for a random topic to be kept
 _NO_ENTRIES = np.empty((0, 2), np.int32)
 
 
@@ -35,16 +34,16 @@ def due(learner: Learner, tries: int = 2) -> Ints:
     return np.flatnonzero((learner.failures < tries) & learner.settings.moves)
 
 
-def thin_out(learner: Learner) -> int:
-    """Merge topics from a random start that use the same words, or are too small to tell. Returns how many.
+def thin_out(learner: Learner, least_tokens: float = 0) -> int:
+    """Merge topics that use the same words, or are too small to tell. Returns how many.
 
     No test would pass these merges: sweeps soon divide a theme's documents among its copies, and the
-    division then predicts itself. A merge too many costs little, since splits come next.
+    division then predicts itself. A merge too many costs little, since splits are tried next.
     """
     if not learner.settings.moves:
         return 0
     alike, sizes = overlaps(learner.window.table, learner.window.n_topics), learner.window.sizes
-    slight = (sizes < LEAST_TOKENS) & (alike >= np.maximum(alike.max(0), 0))
+    slight = (sizes < least_tokens) & (alike >= np.maximum(alike.max(0), 0))
     pairs = np.argwhere((alike > ALIKE) | slight).tolist()
     pairs.sort(key=lambda pair: -alike[tuple(pair)])
     merges = _disjoint(Merge(a, b, 0.0) for a, b in pairs)
