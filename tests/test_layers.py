@@ -14,7 +14,7 @@ ROOT = Path(hdptopics.__file__).parent
 #: A part may import itself and those before it.
 LAYERS = [
     "errors", "storage", "inference", "shards", "estimator", "text", "findings", "report",
-    "topic_findings", "topic_model", "loading", "files", "cli", "__main__",
+    "topic_model", "loading", "files", "cli", "__main__",
 ]  # fmt: skip
 EXPORTS = {"HDP": "estimator", "TopicModel": "topic_model", "load": "loading"}
 

@@ -1,7 +1,5 @@
 """`TopicModel`: text preparation, a growing vocabulary and an `HDP`, as one estimator."""
 
-import json
-import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from copy import deepcopy
@@ -18,14 +16,15 @@ from sklearn.exceptions import NotFittedError
 from hdptopics import storage
 from hdptopics.errors import InputError
 from hdptopics.estimator import HDP, checks
+from hdptopics.estimator.checkpoints import FilePath
 from hdptopics.text import marks, matrices
 from hdptopics.text.corpus import Blocks, read
 from hdptopics.text.preparation import Counted, Learned, Preparation, why_empty
 from hdptopics.text.settings import Settings, checked
-from hdptopics.text.tokens import Document, Tokenizer, missing_tokenizer
-from hdptopics.topic_findings import TopicFindings
+from hdptopics.text.tokens import Document, Tokenizer
+from hdptopics.topic_model import saving
+from hdptopics.topic_model.findings import TopicFindings
 
-Path = str | os.PathLike[str]
 Texts = Iterable[Any]
 _LOCKS: WeakKeyDictionary["TopicModel", RLock] = WeakKeyDictionary()  # outside, so that models pickle
 
@@ -114,7 +113,7 @@ class TopicModel(BaseEstimator, TopicFindings):
         self.random_state = random_state
         self.verbose = verbose
 
-    def fit(self, texts: Texts, y: None = None, *, checkpoint: Path | None = None) -> Self:
+    def fit(self, texts: Texts, y: None = None, *, checkpoint: FilePath | None = None) -> Self:
         """Learn from scratch. With `checkpoint`, a fit that was interrupted resumes from that file."""
         with self._changing() as settings:
             blocks = self._read(texts)
@@ -129,7 +128,7 @@ class TopicModel(BaseEstimator, TopicFindings):
             blocks = self._read(texts)
             return self._update(self._state.text.learn(blocks, settings), blocks)
 
-    def fit_counts(self, X: Any, words: Iterable[str], *, checkpoint: Path | None = None) -> Self:
+    def fit_counts(self, X: Any, words: Iterable[str], *, checkpoint: FilePath | None = None) -> Self:
         """`fit`, on counts as `HDP` takes them and the word of each column."""
         with self._changing():
             return self._fit(matrices.learn(Preparation(), X, words), None, checkpoint)
@@ -139,7 +138,7 @@ class TopicModel(BaseEstimator, TopicFindings):
         with self._changing():
             return self._update(matrices.learn(self._state.text, X, words), None)
 
-    def _fit(self, learned: Learned, texts: Any, checkpoint: Path | None) -> Self:
+    def _fit(self, learned: Learned, texts: Any, checkpoint: FilePath | None) -> Self:
         hdp = HDP(**self._hdp_parameters()).fit(learned.training, checkpoint=checkpoint)
         self._keep(learned, hdp, texts)
         self._labels = {}
@@ -207,9 +206,8 @@ class TopicModel(BaseEstimator, TopicFindings):
     def split(self, topic: int, texts: Texts | None = None) -> int:
         """Divide a topic in two, by `texts` or else by the recent documents, and return the new id."""
         with self._changing():
-            return int(
-                self.hdp_.split(topic, None if texts is None else self._matrix(self._state.text, texts))
-            )
+            counts = None if texts is None else self._matrix(self._state.text, texts)
+            return int(self.hdp_.split(topic, counts))
 
     def resolve(self, topic: int) -> int:
         """The live id that an id now stands for."""
@@ -229,39 +227,24 @@ class TopicModel(BaseEstimator, TopicFindings):
         inherited = {self.resolve(topic): label for topic, label in self._labels.items()}
         return {topic: self._labels.get(topic, label) for topic, label in inherited.items()}
 
-    def save(self, path: Path) -> None:
+    def save(self, path: FilePath) -> None:
         """Write topics, labels and text preparation, and nothing about single documents."""
         self._write(path, recent=False)
 
-    def checkpoint(self, path: Path) -> None:
+    def checkpoint(self, path: FilePath) -> None:
         """`save`, with the recent documents' counts and rare words too, so that learning resumes exactly."""
         self._write(path, recent=True)
 
-    def _write(self, path: Path, recent: bool) -> None:
-        text, hdp = self._fitted()
-        parameters = self.get_params() | {"tokenizer": self.tokenizer is not None, "random_state": None}
-        parameters = json.loads(json.dumps(parameters, default=_plain))
-        meta = {"parameters": parameters, "notes": self.notes_, "labels": list(self._labels.items())}
-        arrays: dict[str, np.ndarray] = {}
-        for part, (own, own_meta) in {"text": text.export(recent), "hdp": hdp._export(recent)}.items():
-            meta[part] = own_meta
-            arrays |= {f"{part}.{name}": array for name, array in own.items()}
-        storage.write(path, "TopicModel", arrays, meta)
+    def _write(self, path: FilePath, recent: bool) -> None:
+        saved = saving.Saved(self.get_params(), *self._fitted(), self._labels, self.notes_)
+        storage.write(path, "TopicModel", *saving.export(saved, recent))
 
     @classmethod
-    def _restore(cls, arrays: dict[str, Any], meta: dict[str, Any], tokenizer: Tokenizer | None) -> Self:
-        def part(name: str) -> tuple[dict[str, Any], dict[str, Any]]:
-            own = {key.partition(".")[2]: array for key, array in arrays.items() if key.startswith(name)}
-            return own, meta[name]
-
-        if meta["parameters"]["tokenizer"] and tokenizer is None:
-            tokenizer = missing_tokenizer
-        hdp = HDP._restore(*part("hdp"))
-        model = cls(**meta["parameters"] | {"tokenizer": tokenizer, "random_state": hdp.random_state})
-        model._state = _State(Preparation.restore(*part("text")), hdp.set_params(n_jobs=model.n_jobs))
-        if len(model.words_) != model.components_.shape[1]:
-            raise ValueError("its words do not match its topics")
-        model._labels, model.notes_, model.evicted_ = dict(meta["labels"]), meta["notes"], np.zeros(0, int)
+    def _restore(cls, arrays: saving.Arrays, meta: saving.Meta, tokenizer: Tokenizer | None) -> Self:
+        saved = saving.restore(arrays, meta, tokenizer)
+        model = cls(**saved.parameters)
+        model._state = _State(saved.text, saved.hdp)
+        model._labels, model.notes_, model.evicted_ = saved.labels, saved.notes, np.zeros(0, int)
         return model
 
     def __getstate__(self) -> dict[str, Any]:
@@ -316,8 +299,3 @@ class TopicModel(BaseEstimator, TopicFindings):
         checks.settings(self._hdp_parameters())
         with _LOCKS.setdefault(self, RLock()):
             yield checked(vars(self))
-
-
-def _plain(value: Any) -> Any:
-    """JSON for NumPy's numbers, and for sets and arrays of words."""
-    return value.item() if isinstance(value, np.generic) else sorted(value)
