@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.sparse import csr_matrix
 
+from hdptopics.estimator.checks import FEW_DOCUMENTS
 from hdptopics.text.bags import MAX_COPIES, Bag
 from hdptopics.text.corpus import Blocks
 from hdptopics.text.rules import Rules
@@ -49,6 +50,11 @@ class Preparation:
         least = settings.min_documents or least_documents(tally.documents, total)
         grown, evicted = vocabulary.grown(tally, least, settings.max_words)
         notes = _notes(self.rules, rules, tally)
+        if not vocabulary and tally.texts < FEW_DOCUMENTS <= tally.documents:
+            notes.append(
+                f"So few texts ({tally.texts}) were learned from as {tally.documents:,} passages. "
+                "A topic may be no more than the vocabulary of one text."
+            )
         if len(vocabulary) < len(grown) == settings.max_words:
             notes.append(f"The vocabulary is full at max_words={len(grown):,}; rarer words are left out.")
         new = Preparation(rules, grown)

@@ -18,6 +18,7 @@ class Tally:
     spread: np.ndarray  # their numbers of documents
     documents: int = 0
     copies: int = 0  # documents left out as surplus
+    texts: int = 0  # before long ones were cut into passages
 
     @classmethod
     def empty(cls) -> Self:
@@ -27,7 +28,8 @@ class Tally:
     def of(cls, bag: Bag, passage_words: int | None) -> Self:
         counts = bag.passages(passage_words).by_term()
         spread = np.diff(counts.indptr).astype(np.int64)
-        return cls(bag.terms, bag.keys, spread, counts.shape[1], int(bag.surplus().sum())).only(spread > 0)
+        sizes = counts.shape[1], int(bag.surplus().sum()), len(bag.blank)
+        return cls(bag.terms, bag.keys, spread, *sizes).only(spread > 0)
 
     def __add__(self, other: Self) -> Self:
         found = kernels.look_up(other.keys, self.keys)
@@ -35,8 +37,8 @@ class Tally:
         spread = np.append(self.spread, new.spread)
         spread[found[found >= 0]] += other.spread[found >= 0]
         terms, keys = np.append(self.terms, new.terms), np.append(self.keys, new.keys)
-        total = type(self)(terms, keys, spread, self.documents + other.documents, self.copies + other.copies)
-        return total.commonest(MAX_TERMS)
+        sizes = self.documents + other.documents, self.copies + other.copies, self.texts + other.texts
+        return type(self)(terms, keys, spread, *sizes).commonest(MAX_TERMS)
 
     def only(self, which: np.ndarray) -> Self:
         return replace(self, terms=self.terms[which], keys=self.keys[which], spread=self.spread[which])
