@@ -268,3 +268,41 @@ def test_dask_bags_and_series(fitted):
     assert model.words_ == fitted.words_
     assert len({topic_of(model, number) for number in range(5)}) == 5
     assert np.allclose(shares, model.transform([*TEXTS, None]))
+
+
+def test_pandas_output_keeps_the_index_and_names_the_topics():
+    column = pd.Series(TEXTS, index=range(1000, 1000 + len(TEXTS)))
+    model = TopicModel().set_output(transform="pandas")
+    shares = model.fit_transform(column)
+    assert shares.index.equals(column.index)
+    assert list(shares) == [f"topic_{topic}" for topic in model.topic_ids_]
+    assert shares.equals(model.transform(column))
+
+
+def test_filler_is_listed_and_has_no_column():
+    model = TopicModel().fit(texts(range(8), 800, filler=60))
+    assert model.filler_
+    assert not set(model.filler_) & {*model.words_, *(word for number in range(8) for word in theme(number))}
+
+
+def test_a_few_books_get_a_note():
+    books = [" ".join(texts([number], 1500)) for number in range(4)]
+    assert "few texts (4)" in " ".join(TopicModel().fit(books).notes_)
+
+
+def test_more_examples_than_are_kept_are_refused(fitted):
+    with pytest.raises(InputError, match="at most"):
+        fitted.examples(n=20)
+
+
+def test_a_folder_is_not_a_model(tmp_path):
+    with pytest.raises(InputError, match=r"model\.hdp"):
+        load(tmp_path)
+
+
+def test_stop_words_apply_to_counts():
+    vectoriser = CountVectorizer()
+    counts, words = vectoriser.fit_transform(TEXTS), list(vectoriser.get_feature_names_out())
+    model = TopicModel(stop_words=[words[0].upper()]).fit_counts(counts, words)
+    assert np.array_equal(model.components_, HDP().fit(counts[:, 1:]).components_)
+    assert model.partial_fit_counts(counts[:50], words).words_ == words[1:]

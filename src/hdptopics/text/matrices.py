@@ -8,21 +8,23 @@ import numpy as np
 from scipy.sparse import csr_matrix
 
 from hdptopics.errors import InputError
+from hdptopics.text.cleaning import fold
 from hdptopics.text.corpus import BLOCK_DOCUMENTS, Blocks, stacked
 from hdptopics.text.preparation import Counted, Learned, Preparation
 from hdptopics.text.vocabulary import Vocabulary
 
 
-def learn(preparation: Preparation, counts: Any, words: Iterable[str]) -> Learned:
-    """Give a column to each word that has none. Nothing is pruned."""
-    words, old = list(map(str, words)), preparation.vocabulary
+def learn(preparation: Preparation, counts: Any, words: Iterable[str], stop_words: list[str]) -> Learned:
+    """Give a column to each word that has none, but for the user's stop words. Nothing else is pruned."""
+    words, old, stopped = list(map(str, words)), preparation.vocabulary, set(map(fold, stop_words))
+    wanted = [word for word in words if fold(word) not in stopped]
     if isinstance(counts, Iterator):  # they are read more than once
         counts = Blocks(counts)
-    if not old or words == old.words:
+    if words == (old.words or wanted):
         vocabulary, training = old or old.extended(words), counts
         next(_blocks(counts, len(words)), None)  # checks the width
     else:
-        unknown = (word for word, column in zip(words, old.own_columns(words), strict=True) if column < 0)
+        unknown = (word for word, column in zip(wanted, old.own_columns(wanted), strict=True) if column < 0)
         vocabulary = old.extended(list(dict.fromkeys(unknown)))
         training = Blocks(each.matrix for each in _aligned(vocabulary, counts, words)).matrix()
     new = replace(preparation, vocabulary=vocabulary)

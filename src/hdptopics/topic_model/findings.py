@@ -9,6 +9,7 @@ import numpy as np
 
 from hdptopics.errors import InputError
 from hdptopics.findings import Summary, Topics
+from hdptopics.findings.examples import KEPT
 from hdptopics.text.preparation import Counted
 
 if TYPE_CHECKING:
@@ -57,6 +58,8 @@ class TopicFindings(ABC):
 
     def examples(self, texts: Column = None, *, n: int = 3) -> "DataFrame":
         """Each topic's most typical texts: topic, label, row (from 0), share and text."""
+        if n > KEPT:
+            raise InputError(f"n can be {KEPT} at most. For more, sort your texts by a column of transform.")
         summary = self._summary(texts)
         return self._labelled(
             {"topic": topic, "row": int(example.name) - 1, "share": example.share, "text": example.text}

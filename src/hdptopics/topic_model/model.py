@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, Self
 from weakref import WeakKeyDictionary
 
 import numpy as np
-from sklearn.base import BaseEstimator
+from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.exceptions import NotFittedError
 
 from hdptopics import storage
@@ -43,7 +43,7 @@ class _Batch(NamedTuple):
     texts: Any  # blocks of documents, or None for counts
 
 
-class TopicModel(BaseEstimator, TopicFindings):
+class TopicModel(TransformerMixin, BaseEstimator, TopicFindings):
     """Find the topics in texts without being told how many, and keep learning.
 
     >>> model = TopicModel().fit(texts)  # doctest: +SKIP
@@ -130,13 +130,13 @@ class TopicModel(BaseEstimator, TopicFindings):
 
     def fit_counts(self, X: Any, words: Iterable[str], *, checkpoint: FilePath | None = None) -> Self:
         """`fit`, on counts as `HDP` takes them and the word of each column."""
-        with self._changing():
-            return self._fit(matrices.learn(Preparation(), X, words), None, checkpoint)
+        with self._changing() as settings:
+            return self._fit(matrices.learn(Preparation(), X, words, settings.stop_words), None, checkpoint)
 
     def partial_fit_counts(self, X: Any, words: Iterable[str]) -> Self:
         """`partial_fit`, on counts and the word of each column. The words need not be those seen before."""
-        with self._changing():
-            return self._update(matrices.learn(self._state.text, X, words), None)
+        with self._changing() as settings:
+            return self._update(matrices.learn(self._state.text, X, words, settings.stop_words), None)
 
     def _fit(self, learned: Learned, texts: Any, checkpoint: FilePath | None) -> Self:
         hdp = HDP(**self._hdp_parameters()).fit(learned.training, checkpoint=checkpoint)
@@ -159,14 +159,18 @@ class TopicModel(BaseEstimator, TopicFindings):
         self.evicted_ = learned.evicted
         self.notes_ = learned.notes + (list(hdp.notes_) if learned.training is not None else [])
 
-    def transform(self, texts: Texts) -> Any:
+    # scikit-learn wraps these two for `set_output`, and names their texts X.
+    def transform(self, X: Texts) -> Any:
         """Texts x topics: shares that sum to 1, in the order of `topic_ids_`."""
+        return self._shares(X)
+
+    def fit_transform(self, X: Texts, y: None = None) -> Any:
+        """`fit`, then the shares of the same texts, which are read only once."""
+        return self._shares(self.fit(X)._batch().texts)
+
+    def _shares(self, texts: Texts) -> Any:
         text, hdp = self._fitted()
         return hdp.transform(self._matrix(text, texts))
-
-    def fit_transform(self, texts: Texts, y: None = None) -> Any:
-        """`fit`, then the shares of the same texts, which are read only once."""
-        return self.transform(self.fit(texts)._batch().texts)
 
     def score(self, texts: Texts, y: None = None) -> float:
         """Held-out log-likelihood per word; higher is better."""
@@ -216,6 +220,7 @@ class TopicModel(BaseEstimator, TopicFindings):
     hdp_ = property(lambda self: self._fitted().hdp)
     words_ = property(lambda self: self._fitted().text.vocabulary.words)
     language_ = property(lambda self: ",".join(self._fitted().text.rules.languages) or None)
+    filler_ = property(lambda self: sorted(self._fitted().text.rules.filler))
     topic_ids_ = property(lambda self: self.hdp_.topic_ids_)
     n_components_ = property(lambda self: self.hdp_.n_components_)
     components_ = property(lambda self: self.hdp_.components_)
