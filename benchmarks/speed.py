@@ -111,7 +111,12 @@ def meanfield(inputs: Inputs) -> Iterator[Row]:
 
 def _command(*arguments: object, **environment: str) -> float:
     line = [sys.executable, "-m", "hdptopics", *map(str, arguments)]
-    return once(lambda: subprocess.run(line, env=os.environ | environment, capture_output=True, check=True))
+    clock = Clock()
+    with clock:
+        done = subprocess.run(line, env=os.environ | environment, capture_output=True)
+    if done.returncode:
+        raise click.ClickException(f"{' '.join(line[2:])} failed:\n{done.stderr.decode(errors='replace')}")
+    return clock.seconds
 
 
 def _spreadsheet(path: Path, texts: list[str]) -> Path:

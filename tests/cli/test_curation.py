@@ -90,3 +90,13 @@ def test_rescoring_restores_deleted_outputs(user, fitted):
         Path("run", name).unlink()
     user.run("report", "run", "--rescore")
     assert outputs(user) == before
+
+
+def test_the_only_topic_can_be_split_and_merged_again(user):
+    texts = user.texts([0, 1], 30)
+    user.run("fit", user.write("in.csv", text=texts), "--out", "run")
+    user.run("merge", "run", 0, 1)
+    [only] = user.json("topics", "run")["topics"]
+    assert sorted(user.ids(user.json("split", "run", only["id"]))) == [0, 1]
+    user.run("merge", "run", only["id"], 2)
+    user.check_agreement()

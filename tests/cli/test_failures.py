@@ -56,6 +56,16 @@ def test_a_disk_that_fills_while_rows_are_appended(user, before, monkeypatch):
     assert user.contents() == before
 
 
+@pytest.mark.parametrize("name", ["checkpoint.hdp", "summary.hdp", "run.json", "keys", "rows/*", "results/*"])
+def test_state_that_is_cut_short_is_named(user, fitted, name):
+    path = next(Path("run/hdptopics-state").glob(name))
+    path.write_bytes(path.read_bytes()[:96])
+    user.write("next.csv", key=["new"], channel=["mail"], text=user.texts([0], 1, 1))
+    before = user.contents()
+    assert f"{path.name} is " in user.refused(*COMMANDS[0])
+    assert user.contents() == before
+
+
 def test_a_kill_in_the_middle_of_a_commit_is_taken_back_by_the_next_command(user, before):
     assert subprocess.run([sys.executable, "-c", KILLED_AT_A_RENAME, *COMMANDS[0]]).returncode == 9
     assert user.contents()["documents.csv"] != before["documents.csv"]
@@ -74,6 +84,7 @@ def test_two_updates_at_once_both_count_though_nobody_reads_their_output(user, b
     ]
     os.close(writing)
     assert not any(b"Traceback" in job.communicate()[1] for job in jobs)
+    assert [job.returncode for job in jobs] == [0, 0]
     assert user.read("run/documents.csv")["update"].value_counts().sort_values().tolist() == [20, 50, 350]
     user.run("report", "run", "--rescore")
     user.check_agreement()

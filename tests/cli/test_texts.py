@@ -1,6 +1,7 @@
 """Awkward corpora, from the file to the printed topics."""
 
 import random
+import sys
 import unicodedata
 from pathlib import Path
 
@@ -30,6 +31,11 @@ def test_a_limit_that_binds_is_noted(user):
     result = fit(user, user.texts(range(10), 30), "--max-topics", 4)
     assert len(result["topics"]) == 4
     assert any("--max-topics" in note for note in result["notes"])
+
+
+def test_a_full_vocabulary_names_the_option_that_sizes_it(user):
+    result = fit(user, user.texts(range(3), 30), "--max-words", 40)
+    assert any("--max-words=40" in note for note in result["notes"])
 
 
 def test_threads_change_nothing(user, fitted):
@@ -78,7 +84,15 @@ def test_accents_have_one_spelling(user):
     assert len(top_words(fit(user, texts, "--no-phrases"))) == 10
 
 
-def test_a_dormant_theme_keeps_its_id(user, fitted):
-    for day, themes in enumerate([[0, 1, 2, 3]] * 5 + [range(5)], 1):
-        result = user.json("update", "run", user.write("day.csv", text=user.texts(themes, 20, day)))
-        assert user.ids(result) == fitted
+def test_unspaced_chinese_is_segmented(user):
+    pytest.importorskip("icu4py")
+    themes = "经济 市场 银行 股票 投资", "足球 比赛 球队 冠军 教练"
+    texts = [text.replace(" ", "") for text in drawn(*themes)]
+    assert top_words(fit(user, texts, "--no-phrases")) == set(" ".join(themes).split())
+
+
+def test_unspaced_chinese_without_the_extra_names_it(user, monkeypatch):
+    for name in ("icu4py", "icu4py.breakers"):
+        monkeypatch.setitem(sys.modules, name, None)
+    user.write("in.csv", text=[text.replace(" ", "") for text in drawn("天气 下雨 温度 晴天 刮风")])
+    assert "hdptopics[segment]" in user.refused("fit", "in.csv", "--out", "run")

@@ -1,6 +1,7 @@
 from pathlib import Path
 
 import pandas as pd
+import pytest
 
 from hdptopics.files.run.parts import Part
 
@@ -92,3 +93,35 @@ def test_edits_to_the_sheets_are_kept(user, fitted):
     assert len(user.read("run/documents.csv")) == 360
     user.run("label", "run", 0, "x")
     assert [path.name for path in Path("run").glob("*edited*")] == ["documents-edited-1.csv"]
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.csv", ""),
+        ("a.xlsx", ""),
+        ("a.csv", "\ufeff\r\n"),
+        ("a.csv", "key,day,team,text"),
+        ("a.json", "[]"),
+    ],
+)
+def test_a_day_without_documents_is_no_failure(user, fitted, name, content):
+    before = user.contents()
+    Path(name).write_text(content, encoding="utf-8")
+    Path("inbox").mkdir()
+    for given in (name, "-", "inbox"):
+        assert "nothing has changed" in user.run("update", "run", given, input="").stdout
+    assert user.contents() == before
+    user.read("first.csv")[:10].assign(key="new").to_csv("next.csv", index=False)
+    assert user.json("update", "run", name, "next.csv")["rows"] == 10
+
+
+def test_a_theme_that_is_dormant_for_twenty_days_keeps_its_id_and_words(user, fitted):
+    for day in range(1, 31):
+        themes = OLD[:-1] if 5 <= day < 25 else OLD
+        result = user.json("update", "run", user.write("day.csv", text=user.texts(themes, 8, day)))
+        assert user.ids(result) == fitted
+        assert len(result["topics"]) == 5
+    [words] = [topic["words"] for topic in result["topics"] if topic["id"] == fitted[4]]
+    assert set(words.split(", ")) <= set(user.words(4))
+    assert set(user.read("run/documents.csv")["topic"][-8:]) == {str(fitted[4])}

@@ -196,3 +196,24 @@ def test_a_stray_far_cell_is_refused(tmp_path, read):
     book.save(tmp_path / "a.xlsx")
     with pytest.raises(InputError, match="stray cells"):
         read(tmp_path / "a.xlsx")
+
+
+@pytest.mark.parametrize("top", [["Spring survey", "Ticket"], ["Spring survey", "Made in March", "answer"]])
+def test_a_title_that_may_be_the_header_of_one_column_is_asked_about(save, read, top):
+    texts = [f"parcel {i} came late and was wet" for i in range(9)]
+    path = save("a.csv", "\n".join(top + texts))
+    with pytest.raises(InputError, match=f"--header {len(top)}"):
+        read(path)
+    assert read(path, header=len(top)) == [[text] for text in top[-1:] + texts]
+
+
+def test_only_a_last_row_is_a_footer(save, read):
+    for footer in (["Total", "8", ""], ["```"]):
+        assert read(save("a.csv", as_csv([*CLEAN, footer, []]))) == CLEAN
+    rows = [["kind", "n", "text"], ["total", "1", ""], ["part", "2", "a dent"], ["total", "3", "a wreck"]]
+    assert read(save("a.csv", as_csv(rows))) == rows
+
+
+def test_a_stray_byte_in_utf8_is_pointed_at(save, read):
+    with pytest.raises(InputError, match=r"not all utf-8.*don\ufffdt go"):
+        read(save("a.csv", as_csv(CLEAN).encode() + b"9,2024-01-20,don\x92t go\r\n"))

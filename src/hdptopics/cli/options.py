@@ -59,6 +59,7 @@ modelling = _together(
         help="Cut long texts into passages of N words.",
     ),
     click.option("--min-documents", metavar="N", type=click.IntRange(1), help="How many a word needs."),
+    click.option("--max-words", metavar="N", type=click.IntRange(1), help="The vocabulary's size. [50000]"),
     click.option("--resolution", metavar="X", type=POSITIVE, help="Above 1 for more topics; below, fewer."),
     click.option("--max-topics", metavar="N", type=click.IntRange(1), help="Never find more than N topics."),
     click.option("--initial-topics", metavar="N", type=click.IntRange(1), help="Start from N topics."),

@@ -22,7 +22,7 @@ Result = dict[str, Any]
 
 # Control characters, and those that reorder the text around them.
 _ACTIVE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
-_PARAMETER = re.compile(r"\b(max_topics|initial_topics|min_documents|passage_words)\b")
+_PARAMETER = re.compile(r"\b(max_topics|initial_topics|min_documents|max_words|passage_words)\b")
 _ADVICE = {
     errno.EACCES: " Close it if it is open in another program, and check that you may write there.",
     errno.ENOSPC: " Free some, and run the command again.",
@@ -47,11 +47,12 @@ def prints(
         def command(as_json: bool, **arguments: Any) -> None:
             with _notes() as notes, _mistakes(), _termination_as_interrupt():
                 result = work(**arguments)
-            if as_json:
-                click.echo(json.dumps(_finite(result | {"notes": notes}), indent=2))
-            else:
-                for line in lines(result):
-                    echo(line)
+            with _lost_output():
+                if as_json:
+                    click.echo(json.dumps(_finite(result | {"notes": notes}), indent=2))
+                else:
+                    for line in lines(result):
+                        echo(line)
 
         return click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")(command)
 
@@ -90,6 +91,18 @@ def _mistakes() -> Iterator[None]:
     except (InputError, OSError, MemoryError) as error:
         echo(f"Error: {_with_options(_explained(error))}", err=True)
         sys.exit(1)
+
+
+@contextmanager
+def _lost_output() -> Iterator[None]:
+    """The work is done by now, so a reader that has left, as `head` does, is no failure."""
+    try:
+        yield
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes it again on exit
+        if error.errno not in (errno.EPIPE, errno.EINVAL):  # Windows gives the second
+            echo(f"Error: The work is done, but its result cannot be printed: {error.strerror}.", err=True)
+            sys.exit(1)
 
 
 def _with_options(message: str) -> str:

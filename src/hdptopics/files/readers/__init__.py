@@ -3,7 +3,7 @@
 from hdptopics.files.readers.counts import Counts, is_counts
 from hdptopics.files.readers.dates import DATE_ORDERS, Dates
 from hdptopics.files.readers.formats import FORMATS
-from hdptopics.files.readers.source import Options
+from hdptopics.files.readers.source import EmptyInputError, Options
 from hdptopics.files.readers.table import Table
 
-__all__ = ["DATE_ORDERS", "FORMATS", "Counts", "Dates", "Options", "Table", "is_counts"]
+__all__ = ["DATE_ORDERS", "FORMATS", "Counts", "Dates", "EmptyInputError", "Options", "Table", "is_counts"]

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from hdptopics.errors import InputError
 from hdptopics.files.readers import limits
 from hdptopics.files.readers.formats import COUNT_FORMATS, format_of
-from hdptopics.files.readers.source import Inputs, Options, Source, is_stream, open_source
+from hdptopics.files.readers.source import EmptyInputError, Inputs, Options, Source, is_stream, open_source
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_matrix
@@ -98,7 +98,8 @@ class Counts(Inputs):
         from hdptopics.files.readers.count_formats import READERS  # SciPy is slow to import
 
         super().__init__(inputs)
-        sources = [open_source(name, options) for name in inputs]
+        if not (sources := self._filled([open_source(name, options) for name in inputs])):
+            raise EmptyInputError(self.notes[-1])
         kinds = [format_of(source, options) for source in sources]
         for source, kind in zip(sources, kinds, strict=True):
             if kind not in READERS:

@@ -8,7 +8,8 @@ from itertools import islice
 
 from hdptopics.errors import InputError
 from hdptopics.files.readers import limits
-from hdptopics.files.readers.header import Header, body, find_header, grid_part, sample
+from hdptopics.files.readers.grid import body, grid_part
+from hdptopics.files.readers.header import Header, find_header, sample
 from hdptopics.files.readers.part import Part, Row, gather
 from hdptopics.files.readers.source import Options, Source
 

@@ -56,10 +56,13 @@ class Folder:
         texts = [file for file in files if _TEXT_SUFFIX.fullmatch(file.suffix)]
         tables = files if options.format else [file for file in files if file.suffix in SUFFIXES]
         self.texts, self.tables = ([], tables) if options.format or len(tables) > len(texts) else (texts, [])
-        if not (read := set(self.texts + self.tables)):
+        if not files:
+            notes.append(f"The folder {root} has no text files or tables.")
+        elif not (self.texts or self.tables):
             raise InputError(
                 f"The folder {root} has no text files or tables. Save the documents as .txt files."
             )
+        read = set(self.texts + self.tables)
         if skipped := [file.name for file in files if file not in read]:
             kind = "plain text" if self.texts else "tables"
             notes.append(

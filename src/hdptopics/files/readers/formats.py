@@ -28,6 +28,7 @@ _OTHER_FILES = (
     rb"%PDF-|\{\\rtf|BZh\d1AY|\xfd7zXZ|\x28\xb5\x2f\xfd|7z\xbc\xaf|"
     rb"\x89PNG|\xff\xd8\xff|SQLite format|\x93NUMPY"
 )
+_OTHER_SUFFIXES = (".doc", ".docx", ".odt", ".zip", ".tar", ".tgz", ".sav", ".dta")
 _NAME = r'(?:"[^"\n]*"|[^\s,;|"][^\t\n,;|"]{0,60})'
 _BEGINNINGS = {
     "uci": r"(?:\d+ *\n){3}\d+[ \t]+\d+[ \t]+\d",
@@ -44,18 +45,7 @@ def format_of(source: Source, options: Options) -> str:
             raise InputError(f"There is no format {options.format!r}. Choose from {', '.join(FORMATS)}.")
         return options.format
     head = source.head(256)
-    if not head:
-        raise InputError(f"{source.name} is empty.")
-    if re.match(_OTHER_FILES, head) or source.suffix in (
-        ".doc",
-        ".docx",
-        ".odt",
-        ".zip",
-        ".tar",
-        ".tgz",
-        ".sav",
-        ".dta",
-    ):
+    if re.match(_OTHER_FILES, head) or source.suffix in _OTHER_SUFFIXES:
         raise InputError(
             f"{source.name} is not a format that can be read. Unpack it, or save it as CSV or plain text."
         )

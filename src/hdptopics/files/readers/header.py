@@ -1,16 +1,15 @@
-"""Find the header among the first rows of a grid (a CSV file or a sheet), and read the rows under it."""
+"""Find the header among the first rows of a grid (a CSV file or a sheet)."""
 
 import re
 from collections import Counter
-from collections.abc import Iterator
-from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
 from hdptopics.errors import InputError
 from hdptopics.files.readers import limits
 from hdptopics.files.readers.dates import is_date, is_missing
-from hdptopics.files.readers.part import Part, Row, Rows, distinct_names, gather, key
+from hdptopics.files.readers.part import Row, Rows, key
+from hdptopics.files.readers.source import EmptyInputError
 from hdptopics.files.readers.text_column import is_text_name
 
 SAMPLE_ROWS, SAMPLE_CHARACTERS, TITLE_ROWS = 200, 1 << 22, 30
@@ -49,7 +48,7 @@ def sample(rows: Rows, count: int = SAMPLE_ROWS) -> list[Line]:
     return lines
 
 
-def _is_value(text: str) -> bool:
+def is_value(text: str) -> bool:
     return bool(_NUMBER.fullmatch(text)) or is_date(text)
 
 
@@ -64,16 +63,14 @@ def _typed(lines: list[Line]) -> set[int]:
     for line in lines[:TITLE_ROWS]:
         for i, text in line.cells.items():
             if i not in others and not is_missing(text):
-                (values if _is_value(text) else others).add(i)
+                (values if is_value(text) else others).add(i)
     return values - others
 
 
 def _kinds(line: Line, typed: set[int]) -> tuple[list[int], list[int]]:
     """The typed columns where this row holds a name, and those where it holds a value."""
     filled = [i for i in typed if not is_missing(line.cells.get(i, ""))]
-    return [i for i in filled if not _is_value(line.cells[i])], [
-        i for i in filled if _is_value(line.cells[i])
-    ]
+    return [i for i in filled if not is_value(line.cells[i])], [i for i in filled if is_value(line.cells[i])]
 
 
 def _below(lines: list[Line], at: int) -> list[Line]:
@@ -107,7 +104,7 @@ def _ambiguous(name: str, line: Line) -> InputError:
     shown = ", ".join(line.cells.values())[:60]
     return InputError(
         f"Cannot tell whether row {line.number} of {name} ({shown!r}) names the columns. "
-        f"Give the number of the row that does, such as --header {line.number}, or --header 0 if none does."
+        f"If so, give --header {line.number}; if not, give the row that does, or --header 0 for none."
     )
 
 
@@ -117,7 +114,7 @@ def _first_full(lines: list[Line]) -> int:
     used = sorted(i for i, count in filled.items() if count > len(lines) / 5)
     for at, line in enumerate(lines[:TITLE_ROWS]):
         start, *rest = line.cells.values()
-        remark = len(used) > 1 and _REMARK.fullmatch(start) and all(map(_is_value, rest))
+        remark = len(used) > 1 and _REMARK.fullmatch(start) and all(map(is_value, rest))
         if not remark and all(i in line.cells for i in used[1:] or used):  # an index column has no name
             return at
     return 0
@@ -140,6 +137,18 @@ def _past_titles(lines: list[Line]) -> int:
     fullest = max(range(full), key=lambda at: len(lines[at].cells), default=0)
     blank_names = len(lines[fullest].cells) > max(1, len(lines[full].cells) / 2)
     return fullest if blank_names or _looks_like_data(lines, full) else full
+
+
+def _rival(lines: list[Line], at: int) -> Line | None:
+    """Above one column a title looks like a header, so look under it for a row that is unlike the texts."""
+    if len(lines[at].cells) > 1:
+        return None
+    lengths = [len("".join(line.cells.values())) for line in lines]
+    for below in range(at + 1, min(at + 4, len(lines) - 5)):
+        short = 2 * lengths[below] < min(lengths[below + 1 :]) and not _has_name(lines, at)
+        if len(lines[below].cells) == 1 and (short or _has_name(lines, below)):
+            return lines[below]
+    return None
 
 
 def _describes(text: str, name: str) -> bool:
@@ -166,7 +175,7 @@ def _last_header_row(lines: list[Line], at: int, guess: bool) -> int:
 def find_header(name: str, rows: Rows, given: int | None) -> Header:
     lines = sample(rows, SAMPLE_ROWS + (given or 0))
     if not lines:
-        raise InputError(f"{name} is empty.")
+        raise EmptyInputError(f"{name} is empty.")
     if max(line.length for line in lines) > limits.COLUMNS:
         raise InputError(f"{name} has over {limits.COLUMNS:,} columns, which is the limit.")
     none = Header([""] * max(line.length for line in lines), 0, 0)
@@ -176,6 +185,8 @@ def find_header(name: str, rows: Rows, given: int | None) -> Header:
         at = _past_titles(lines)
         if _looks_like_data(lines, at):
             return none
+        if rival := _rival(lines, at):
+            raise _ambiguous(name, rival)
         texts = lines[at].cells.values()
         sentence = any(len(text.split()) > 5 and not _QUESTION.fullmatch(text) for text in texts)
         if sentence and not _looks_like_names(lines, at):
@@ -184,42 +195,3 @@ def find_header(name: str, rows: Rows, given: int | None) -> Header:
         raise InputError(f"Row {given} of {name} is empty, so it cannot be the header.")
     number = lines[at].number
     return Header(next(islice(rows(), number - 1, None)), number, _last_header_row(lines, at, given is None))
-
-
-def body(name: str, rows: Rows, header: Header, keep_blank: bool) -> Iterator[Row]:
-    """The rows under the header, padded to its length. Blank rows at the end are never kept."""
-    names, width, blanks = header.row, len(header.row), 0
-    for number, row in islice(enumerate(rows(), 1), header.last, None):
-        if not ((row and row[0].strip()) or any(map(str.strip, row))):
-            blanks += keep_blank
-            continue
-        if blanks:
-            yield from ([""] * width for _ in range(blanks))
-            blanks = 0
-        if len(row) != width:
-            if any(map(str.strip, row[width:])):
-                raise InputError(
-                    f"Row {number} of {name} has {len(row)} cells, but there are {width} columns. "
-                    "Put quotes around a text that holds the separator, or give every column a name."
-                )
-            row = [*row[:width], *[""] * (width - len(row))]
-        if keep_blank or row != names:  # files that were joined repeat their header
-            yield row
-
-
-def grid_part(name: str, rows: Rows, header: Header, notes: list[str]) -> Part:
-    """The table under a header, less the columns that have neither a name nor any value."""
-    unused = {i for i, text in enumerate(header.row) if not text.strip()}
-    for row in body(name, rows, header, False) if unused else ():
-        if not (unused := {i for i in unused if not row[i].strip()}):
-            break
-    positions = [i for i in range(len(header.row)) if i not in unused]
-    if not header.first:
-        notes.append(f"{name} has no header, so its columns are numbered.")
-    elif header.last > 1:
-        span = (
-            f"row {header.last}" if header.first == header.last else f"rows {header.first} to {header.last}"
-        )
-        notes.append(f"The header of {name} is {span}; the documents are the rows below.")
-    data = partial(body, name, rows, header, len(positions) == 1)
-    return Part(distinct_names(header.row[i] for i in positions), partial(gather, name, data, positions))

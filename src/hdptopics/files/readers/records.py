@@ -10,7 +10,7 @@ from typing import IO, Any
 from hdptopics.errors import InputError
 from hdptopics.files.readers import limits
 from hdptopics.files.readers.part import Part, Row, cell, distinct_names, gather, key
-from hdptopics.files.readers.source import Options, Source
+from hdptopics.files.readers.source import EmptyInputError, Options, Source
 
 CHUNK = 1 << 20
 _BETWEEN = re.compile(r"[\s,\ufeff]*")
@@ -156,7 +156,7 @@ def open_json(source: Source, options: Options, notes: list[str]) -> list[Part]:
         if alike and shared:
             shared = len(set(map(spellings.get, record))) == len(record)
     if not spellings:
-        raise InputError(f"{source.name} is empty.")
+        raise EmptyInputError(f"{source.name} is empty.")
     columns: dict[str, tuple[int, str]] = {}
     position = {
         name: columns.setdefault(folded if shared else name, (len(columns), name))[0]

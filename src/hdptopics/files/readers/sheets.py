@@ -5,7 +5,8 @@ from functools import partial
 from typing import Any
 
 from hdptopics.errors import InputError
-from hdptopics.files.readers.header import find_header, grid_part, sample
+from hdptopics.files.readers.grid import grid_part
+from hdptopics.files.readers.header import find_header, sample
 from hdptopics.files.readers.part import Part, Row, cell, key
 from hdptopics.files.readers.source import Options, Source
 

@@ -35,6 +35,10 @@ ENCODING_SAMPLE = 1 << 23
 CHUNK = 1 << 18
 
 
+class EmptyInputError(InputError):
+    """An input that holds nothing, which is no mistake in an update."""
+
+
 @dataclass(frozen=True)
 class Options:
     """What a user can say about their files. Whatever is None is found from the content."""
@@ -65,6 +69,21 @@ class _Unpacked(gzip.GzipFile):
         return data
 
 
+def _detected(head: bytes) -> str | None:
+    """A few stray bytes do not make UTF-8 another encoding, in which all its accents would be garbled."""
+    text = head.decode(errors="surrogateescape")
+    sound = head.decode(errors="ignore")
+    if len(sound) - len(head.decode("ascii", "ignore")) >= max(len(text) - len(sound), 1):
+        return "utf-8"
+    return chardet.detect(
+        head,
+        max_bytes=len(head) or 1,
+        include_encodings=ENCODINGS,
+        compat_names=False,
+        no_match_encoding="utf-8",
+    )["encoding"]
+
+
 class Source:
     """One file. `name` is what messages call it."""
 
@@ -79,10 +98,7 @@ class Source:
 
     @cached_property
     def encoding(self) -> str:
-        found = self._encoding or chardet.detect(
-            self.head(ENCODING_SAMPLE), max_bytes=ENCODING_SAMPLE, include_encodings=ENCODINGS,
-            compat_names=False, no_match_encoding="utf-8",
-        )["encoding"]  # fmt: skip
+        found = self._encoding or _detected(self.head(ENCODING_SAMPLE))
         try:
             "".encode(name := codecs.lookup(found or "utf-8").name)
         except LookupError:
@@ -101,10 +117,14 @@ class Source:
     def _errors(self) -> Iterator[None]:
         try:
             yield
-        except UnicodeError:
+        except UnicodeError as error:
+            where = ""
+            if isinstance(error, UnicodeDecodeError):
+                near = error.object[max(error.start - 30, 0) : error.end + 10]
+                where = f": see {near.decode(error.encoding, 'replace')!r}"
             raise InputError(
-                f"{self.name} is not all {self.encoding.removesuffix('-sig')} text. "
-                "If it is text, name its encoding, such as --encoding cp1252."
+                f"{self.name} is not all {self.encoding.removesuffix('-sig')} text{where}. "
+                "Mend it there, or name its encoding, such as --encoding cp1252."
             ) from None
         except (OSError, EOFError, zlib.error) as error:
             raise InputError(
@@ -223,6 +243,12 @@ class Inputs:
             raise InputError("There is no input. Name a file, a folder, or - for standard input.")
         self.notes: list[str] = []
         self._opened: list[tuple[Any, list[Any]]] = []
+
+    def _filled(self, sources: list[Source]) -> list[Source]:
+        """Leave out, with a note, the files of no bytes, which are in no format."""
+        empty = [source for source in sources if not source.head(1)]
+        self.notes += [f"{source.name} is empty." for source in empty]
+        return [source for source in sources if source not in empty]
 
     @property
     def sources(self) -> list[Any]:

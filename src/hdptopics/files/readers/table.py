@@ -17,7 +17,7 @@ from hdptopics.files.readers.parquet import open_parquet
 from hdptopics.files.readers.part import Part, key
 from hdptopics.files.readers.records import open_json
 from hdptopics.files.readers.sheets import open_workbook
-from hdptopics.files.readers.source import Inputs, Options, Source, open_source
+from hdptopics.files.readers.source import EmptyInputError, Inputs, Options, Source, open_source
 from hdptopics.files.readers.text_column import obvious_text_column
 
 READERS = {
@@ -44,10 +44,16 @@ class Table(Inputs):
             if str(name) != "-" and Path(name).is_dir():
                 folder = Folder(Path(name), options, self.notes)
                 self._opened += [(folder, folder.parts())] if folder.texts else []
-                self._opened += [(file, self._open(file, options)) for file in folder.tables]
+                files = folder.tables
             else:
-                source = open_source(name, options)
-                self._opened.append((source, self._open(source, options)))
+                files = [open_source(name, options)]
+            for file in self._filled(files):
+                try:
+                    self._opened.append((file, self._open(file, options)))
+                except EmptyInputError as error:
+                    self.notes.append(str(error))
+        if not self._opened:
+            raise EmptyInputError(self.notes[-1])
         names: dict[str, str] = {}
         for _, parts in self._opened:
             for column in parts[0].names:
@@ -65,11 +71,8 @@ class Table(Inputs):
         parts = READERS[kind](source, options, self.notes)
         if len(parts[0].names) > limits.COLUMNS:
             raise source.too_large(f"over {limits.COLUMNS:,} columns")
-        if (
-            kind in ("csv", "lines", "json")
-            and not options.encoding
-            and not source.encoding.startswith("utf")
-        ):
+        guessed = kind in ("csv", "lines", "json") and not options.encoding
+        if guessed and not source.encoding.startswith("utf"):
             self.notes.append(
                 f"{source.name} is read as {source.encoding}; if letters look wrong, give --encoding."
             )

@@ -30,7 +30,7 @@ class Cluster(Workers):
 
     def map(self, step: Callable[[Any], T], items: Sequence[Any]) -> Iterator[T]:
         # As the result of a task, the step and its model are sent once, and outlive a lost worker.
-        shared = self._client.submit(pickle.loads, pickle.dumps(step), pure=False)
+        shared = self._client.submit(_loads, pickle.dumps(step), pure=False)
         ahead = TASKS_A_THREAD * sum(self._client.nthreads().values())
         waiting: deque[Future] = deque()
         for item in items:
@@ -50,6 +50,11 @@ class Cluster(Workers):
 
     def learned(self, model: object) -> None:
         """Those counts would all have to pass through the driver."""
+
+
+def _loads(step: bytes) -> Any:
+    """Ours, so that a new worker does its imports as it receives the task, and not in two threads at once."""
+    return pickle.loads(step)
 
 
 def _call(item: Any, step: Callable[[Any], T]) -> T:

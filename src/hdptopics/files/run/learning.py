@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from hdptopics.errors import InputError
+from hdptopics.files.readers import EmptyInputError
 from hdptopics.files.readers.part import key
 from hdptopics.files.run import documents, folder, groups, outputs, seen
 from hdptopics.files.run.folder import Run
@@ -69,25 +70,35 @@ def _fit(
 
 def update(root: Path, request: Request, progress: bool) -> dict[str, Any]:
     """Learn from more documents, and add their rows. Those that the run has already are left out."""
-    workers = Workers()
     with folder.opened(root) as run:
-        manifest, batch = run.manifest, Batch(request, run.manifest)
+        manifest = run.manifest
+        try:
+            batch = Batch(request, manifest)
+        except EmptyInputError as error:
+            log.info(str(error))
+            return _updated(run, Scored(), [], [], 0)
         skipped = batch.skip_repeats(manifest.sources)
-        known = seen.Seen(root / folder.KEYS) if batch.roles.id else None
+        known = seen.Seen(root / folder.KEYS, manifest.rows) if batch.roles.id else None
         rows = run.change.temporary("rows")
-        parts = batch.copy(rows, workers, manifest.step + 1, manifest.rows, known)
+        parts = batch.copy(rows, Workers(), manifest.step + 1, manifest.rows, known)
         changes: list[Change] = []
-        scored, table = Scored(), None
+        scored = Scored()
         if parts:
             run.begin(f"update with {', '.join(batch.fingerprints.values())}")
             scored, changes = _update(run, batch, parts, rows, progress)
-            table = finish(run)
-        account = _account(root, scored, skipped) | {"repeated_rows": known.repeats if known else 0}
-        return account | {
-            "update": run.model.hdp_.n_updates_,
-            "changes": [_described(run, change, scored.summary) for change in changes],
-            "topics": table or run.topics.table(run.summary),
-        }
+            finish(run)
+        return _updated(run, scored, changes, skipped, known.repeats if known else 0)
+
+
+def _updated(
+    run: Run, scored: Scored, changes: list[Change], skipped: list[str], repeats: int
+) -> dict[str, Any]:
+    return _account(run.root, scored, skipped) | {
+        "repeated_rows": repeats,
+        "update": run.model.hdp_.n_updates_,
+        "changes": [_described(run, change, scored.summary) for change in changes],
+        "topics": run.topics.table(run.summary),
+    }
 
 
 def _update(

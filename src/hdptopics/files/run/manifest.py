@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from hdptopics.errors import InputError
-from hdptopics.files.run.parts import Part, Roles
+from hdptopics.files.run.parts import Part, Roles, damaged
 
 VERSION = 1
 
@@ -46,7 +46,7 @@ class Manifest:
                 parts = [Part._make([*part[:-1], Roles(**part[-1])]) for part in fields["parts"]]
                 return cls(**fields | {"roles": Roles(**fields["roles"]), "parts": parts})
         except (ValueError, TypeError, KeyError, AttributeError) as error:
-            raise InputError(f"{path} is damaged. Restore the folder from a copy, or fit again.") from error
+            raise damaged(path) from error
         raise InputError(
             f"{path} has format version {version!r}, and this hdptopics reads version {VERSION}. "
             "Upgrade hdptopics to open it."

@@ -11,6 +11,8 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from scipy import sparse
 
+from hdptopics.errors import InputError
+
 if TYPE_CHECKING:
     from hdptopics.text.preparation import Counted
     from hdptopics.topic_model import TopicModel
@@ -18,6 +20,10 @@ if TYPE_CHECKING:
 MOST_ROWS = 16_384  # a part's shares are held as one dense array
 DATE = "hdptopics:date"  # the parsed date, beside the row's own columns
 WORDS, COUNTS = "hdptopics:words", "hdptopics:counts"  # a row of a count file, as two lists
+
+
+def damaged(path: Path) -> InputError:
+    return InputError(f"{path} is damaged. Restore the folder from a copy, or fit again.")
 
 
 @dataclass(frozen=True)
@@ -44,8 +50,11 @@ class Part(NamedTuple):
         return folder / f"{self.name}.parquet"
 
     def read(self, folder: Path, columns: list[str] | None = None) -> pa.Table:
-        with pq.ParquetFile(self.file(folder)) as file:
-            return file.read(columns)
+        try:
+            with pq.ParquetFile(self.file(folder)) as file:
+                return file.read(columns)
+        except pa.ArrowInvalid as error:
+            raise damaged(self.file(folder)) from error
 
     def texts(self, folder: Path) -> list[str]:
         assert self.roles.text is not None

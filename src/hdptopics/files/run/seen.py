@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from hdptopics.files.run.parts import Part, Roles
+from hdptopics.files.run.parts import Part, Roles, damaged
 
 SIZE = 8
 _KEY = np.dtype(f"<u{SIZE}")
@@ -31,10 +31,12 @@ def _keys(rows: pa.Table, roles: Roles) -> bytes:
 
 
 class Seen:
-    """The keys in the file at `path`. `repeats` counts the rows that have been left out."""
+    """The keys of `rows` rows, in the file at `path`. `repeats` counts the rows that have been left out."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, rows: int) -> None:
         self._keys = np.fromfile(path, _KEY)
+        if len(self._keys) != rows:
+            raise damaged(path)
         self._keys.sort()
         self.repeats = 0
 
