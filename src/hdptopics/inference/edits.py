@@ -1,6 +1,6 @@
 """Applying moves, and other changes of shape, to a posterior."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -33,6 +33,16 @@ class Edit(NamedTuple):
     target: Ints  #: the new column of each old one
     children: Ints  #: the column of each split's new topic
     moves: list[Move]
+
+
+def disjoint(candidates: Iterable[Merge]) -> list[Merge]:
+    """The merges that share no topic with an earlier one."""
+    merges, busy = [], set[int]()
+    for merge in candidates:
+        if busy.isdisjoint(merge[:2]):
+            merges.append(merge)
+            busy.update(merge[:2])
+    return merges
 
 
 def edited(posterior: Posterior, merges: Sequence[Merge], splits: Sequence[Split]) -> Edit:
@@ -84,6 +94,16 @@ def with_newborn(posterior: Posterior, weight: float) -> Posterior:
         tags=np.append(posterior.tags, posterior.next_tag),
         next_tag=posterior.next_tag + 1,
     )
+
+
+def aged(
+    posterior: Posterior, n_words: int, n_docs: float, half_life: float | None
+) -> tuple[Posterior, float]:
+    """The posterior, wide enough for a batch and counting its documents; and the share of the past kept."""
+    posterior = widened(posterior, n_words)
+    kept = max(0.5 ** (n_docs / half_life), 1e-6) if half_life else 1.0
+    counts = posterior.counts * kept if half_life else posterior.counts
+    return replace(posterior, counts=counts, n_docs=posterior.n_docs * kept + n_docs), kept
 
 
 def widened(posterior: Posterior, n_words: int) -> Posterior:

@@ -3,6 +3,7 @@
 import math
 import pickle
 from collections.abc import Callable, Iterator
+from copy import copy
 from functools import partial
 from typing import Any
 
@@ -25,6 +26,11 @@ def _run(block: Any, n_words: int, step: Callable[[LocalShards], Result]) -> Res
             f"Blocks of counts must be equally wide, not {n_words} and {block.shape[1]} columns."
         )
     return step(LocalShards(block, Threads()))
+
+
+def _combine(combine: Callable[[Result, Result], Result], a: Result, b: Result) -> Result:
+    """`combine` may write to its first argument, and a task may run twice."""
+    return combine(copy(a), b)
 
 
 def _loads(step: bytes) -> Any:
@@ -59,7 +65,10 @@ class ClusterShards:
         self, task: Task[Shared, Result], shared: Shared, combine: Callable[[Result, Result], Result]
     ) -> Result:
         step = _sent(partial(LocalShards.reduce, task=task, shared=shared, combine=combine))
-        run, join = dask.delayed(_run, pure=False), dask.delayed(combine, name="combine", pure=False)
+        run, join = (
+            dask.delayed(_run, pure=False),
+            dask.delayed(partial(_combine, combine), name="combine", pure=False),
+        )
         results = [run(part, self._n_words, step) for part in self._parts]
         while len(results) > 1:  # a fixed tree, so that neither workers nor timing can change a sum
             results = [*map(join, results[::2], results[1::2]), *results[len(results) // 2 * 2 :]]

@@ -65,7 +65,8 @@ def _slice(block: csr_array, shared: tuple[int, int, int], _: Threads) -> Distin
 
 
 def add(a: Floats, b: Floats) -> Floats:
-    return np.add(a, b, dtype=np.float64)
+    """In the memory of `a` where it can be, since these sums are as large as the model."""
+    return np.add(a, b, out=a if a.dtype == np.float64 else None, dtype=np.float64)
 
 
 class ShardedCorpus:

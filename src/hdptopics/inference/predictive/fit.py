@@ -21,7 +21,7 @@ PROBE_CELLS = 20_000
 SWEEPS, REST_SWEEPS, MEAN_SWEEPS = 6, 24, 36  #: in a round, in a round of checking, and in the final mean
 HEAT = 1.0  #: more smoothing while random topics sort themselves, so that only broad themes can form
 LEAST_TOKENS = 200  #: for one of those to be kept
-MAX_ROUNDS = 60
+MAX_ROUNDS, MAX_CHECKS = 60, 12
 MAX_PASSES, PASS_TOKENS = 6, 1.2e8  #: counting takes two passes, or as many as read about this many tokens
 COUNTING_ETA = 0.03
 SETTLED = 0.01  #: a gain in the score that no longer counts as progress
@@ -84,24 +84,23 @@ def search(state: State, settings: Settings, threads: Threads) -> State:
         replace(learner.posterior, counts=np.maximum(learner.window.counts, 0)), state, threads
     )
     learner.posterior = replace(learner.posterior, eta=eta)
-    state = replace(state, checks=state.checks + (stage == "checking"))
+    # Among many topics, some test is always about to pass. Among few, much hangs on each.
+    slack = learner.posterior.n_topics // 30
+    checks = state.checks + (stage == "checking") * (MAX_CHECKS // 2 if slack else 1)
     if stage == "sorting":
         stage = "sorting" if thin_out(learner, LEAST_TOKENS) else "growing"
     elif state.steps >= MAX_ROUNDS:
         stage = "averaging"
     else:
-        # Among many topics, some test is always about to pass. Among few, much hangs on each.
-        slack = learner.posterior.n_topics // 30
-        tries, checks = (3, 2) if slack else (5, 12)
-        tries = 2 if stage == "growing" else tries
+        tries = 2 if stage == "growing" else 3 if slack else 5
         moved = revise(learner, due(learner, tries), errors=1) > slack
         waiting = len(due(learner, tries)) > 4 * slack
         if moved or (waiting and stage == "growing"):
             stage = "growing"
         else:
             unsettled = stage == "growing" or waiting or score > state.score + SETTLED
-            stage = "checking" if unsettled and state.checks < checks else "averaging"
-    return replace(learner.state(), score=score, stage=stage, checks=state.checks)
+            stage = "checking" if unsettled and checks < MAX_CHECKS else "averaging"
+    return replace(learner.state(), score=score, stage=stage, checks=checks)
 
 
 def _probe(posterior: Posterior, state: State, threads: Threads) -> tuple[float, float]:
@@ -121,8 +120,8 @@ def _average(state: State, settings: Settings, threads: Threads) -> State:
     total = np.zeros_like(learner.window.table)
     learner.sweep(MEAN_SWEEPS, total=total)
     learner.failures[:], learner.news[:] = 2, 0  # a stream tests a topic once it has changed
-    state = learner.state(total[:, : learner.window.n_topics])
-    return _trimmed(replace(state, done=True, stage="done"))
+    learner.window.table = total
+    return _trimmed(replace(learner.state(), done=True, stage="done"))
 
 
 def _trimmed(state: State) -> State:
@@ -147,7 +146,8 @@ def _count(state: State, corpus: Corpus, threads: Threads) -> State:
     sums = corpus.total(local.count, model)
     counts = conserved(sums[:, :-1], sums[:, -1])
     del sums
-    rest = counts - local.count(state.probe, model, threads, state.probe_copies)[:, :-1]
+    rest = local.count(state.probe, model, threads, state.probe_copies)[:, :-1]
+    rest = counts - rest
     eta, score = _probe(replace(state.posterior, counts=np.maximum(rest, 0, out=rest)), state, threads)
     passes = state.passes + 1
     done = passes >= min(MAX_PASSES, max(2, PASS_TOKENS / corpus.n_tokens))

@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
-from hdptopics.inference.distinct import rows, rows_within
 from hdptopics.inference.edits import Merge, Split, edited, with_newborn
 from hdptopics.inference.lanes import LANES
 from hdptopics.inference.predictive.priors import learn_weights
@@ -39,7 +38,7 @@ class State:
     untested: int = 0  #: cells that have arrived since the last search for a new theme
     # The course of `fit`.
     stage: str = "done"
-    checks: int = 0  #: rounds of checking so far
+    checks: int = 0  #: rounds of checking so far; one among many topics counts as several
     probe: csr_array | None = None  #: documents held out, to learn η and to know when to stop
     probe_copies: Floats | None = None
     passes: int = 0  #: counting passes so far
@@ -57,12 +56,12 @@ class Learner:
 
     def __init__(
         self, state: State, settings: Settings, threads: Threads,
-        batch: tuple[csr_array, Floats] | None = None, max_cells: float = np.inf,
+        batch: tuple[csr_array, Floats] | None = None,
     ) -> None:  # fmt: skip
         self.before, self.settings, self.threads = state, settings, threads
         self.rng = np.random.default_rng([settings.seed, state.steps])
         self.posterior, n_topics = state.posterior, state.posterior.n_topics
-        self.window = Window(*_joined(state, batch, max_cells), self.posterior.counts, threads)
+        self.window = Window(*_joined(state, batch), self.posterior.counts, threads)
         self.failures: Ints = _or(state.failures, np.zeros(n_topics)).astype(np.int64)
         self.news, self.held = _or(state.news, np.zeros(n_topics)), _or(state.held, np.zeros(n_topics))
         self.moves: list[Move] = []
@@ -137,9 +136,8 @@ class Learner:
         self.sweep(3, n_docs)
         self.window.add_counts(self.window.n_topics - 1, -counts)
 
-    def state(self, counts: Floats | None = None) -> State:
-        """The state now, or with other counts in the place of the window's."""
-        counts = conserved(self.window.counts if counts is None else counts, self._totals)
+    def state(self) -> State:
+        counts = conserved(self.window.counts, self._totals)
         return replace(
             self.before,
             posterior=replace(self.posterior, counts=counts),
@@ -156,15 +154,11 @@ def conserved(counts: Floats, totals: Floats) -> Floats:
     return counts
 
 
-def _joined(
-    state: State, batch: tuple[csr_array, Floats] | None, max_cells: float
-) -> tuple[csr_array, Floats, Ints]:
-    """A copy of the window behind a batch, less the oldest documents that no longer fit."""
+def _joined(state: State, batch: tuple[csr_array, Floats] | None) -> tuple[csr_array, Floats, Ints]:
+    """A copy of the window, behind a batch."""
     parts, kept = [batch] if batch else [], NO_SLOTS
     if state.docs is not None and state.copies is not None and state.slots is not None:
-        old = rows(state.docs, 0, rows_within(state.docs, max_cells - (batch[0].nnz if batch else 0)))
-        old.resize(old.shape[0], len(state.posterior.counts))
-        parts, kept = [*parts, (old, state.copies[: old.shape[0]])], state.slots[: old.nnz]
+        parts, kept = [*parts, (state.docs, state.copies)], state.slots
     docs = vstack([docs for docs, _ in parts], format="csr") if len(parts) > 1 else parts[0][0]
     slots = np.zeros((docs.nnz, LANES), np.uint16)
     slots[docs.nnz - len(kept) :] = kept

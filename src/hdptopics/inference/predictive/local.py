@@ -138,6 +138,8 @@ def count(counts: csr_array, posterior: Posterior, threads: Threads, copies: Flo
     """
     slots = analyse(posterior, counts, threads, echo=COUNTING_ECHO).slots
     copies = np.ones(counts.shape[0]) if copies is None else copies
-    window = Window(counts, copies, np.zeros(slots.shape, slots.dtype), posterior.counts[:0], threads)
+    nothing = np.empty((0, posterior.n_topics + 1), np.float32)
+    window = Window(counts, copies, np.zeros(slots.shape, slots.dtype), nothing, threads)
     window.assign(slots, window.n_docs)
-    return np.column_stack([window.counts, counts.T @ window.copies])
+    window.counts[:, -1] = counts.T @ window.copies
+    return window.counts

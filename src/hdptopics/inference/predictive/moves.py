@@ -1,10 +1,8 @@
 """Splits and merges: which to try, and which to keep. One test judges both (see `trials`)."""
 
-from collections.abc import Iterable
-
 import numpy as np
 
-from hdptopics.inference.edits import Merge, Split
+from hdptopics.inference.edits import Merge, Split, disjoint
 from hdptopics.inference.predictive import trials
 from hdptopics.inference.predictive.learner import Learner
 from hdptopics.inference.predictive.neighbours import overlaps, usage_table
@@ -14,7 +12,8 @@ from hdptopics.inference.state import Floats, Ints
 GAIN_PER_TOKEN, LEAST_GAIN = 3.5e-4, 20.0  #: the threshold of a split, in nats
 STREAM_MARGIN = 1.5  #: a stream retests for ever, so it asks for more, or topics would creep up in number
 MERGE_BELOW = 0.5  #: of that threshold; the gap keeps a split from being undone at once
-SAMPLE = 8_000  #: entries that a first test reads, from documents of up to 100 cells; more from longer ones
+#: The entries that a test reads: at first half, within these bounds. Long documents raise both.
+SAMPLE, MAX_SAMPLE = 8_000, 400_000
 ITERATIONS, MERGE_ITERATIONS = 8, 2
 SPARE_WORK = 2e6  #: entries x iterations that a round may spend on longer fits
 ALIKE, SAME_WORDS = 0.65, 0.8  #: overlaps in words; an even blend of two topics overlaps each by 0.71
@@ -46,7 +45,7 @@ def thin_out(learner: Learner, least_tokens: float = 0) -> int:
     slight = (sizes < least_tokens) & (alike >= np.maximum(alike.max(0), 0))
     pairs = np.argwhere((alike > ALIKE) | slight).tolist()
     pairs.sort(key=lambda pair: -alike[tuple(pair)])
-    merges = _disjoint(Merge(a, b, 0.0) for a, b in pairs)
+    merges = disjoint(Merge(a, b, 0.0) for a, b in pairs)
     if merges:
         learner.apply(merges, [], [], learner.archive())
     return len(merges)
@@ -78,15 +77,15 @@ def _splits(
     learner: Learner, entries: list[Ints], parents: list[int], need: float, errors: float
 ) -> list[Split]:
     """Those that pass, best first. A later try reads more, and fits longer if the round has time to spare."""
-    limits = np.clip([len(listed) // 2 for listed in entries], SAMPLE, 4 * SAMPLE) * 4 ** np.minimum(
-        learner.failures, 2
-    )
+    halves = np.maximum([len(listed) // 2 for listed in entries], SAMPLE)
+    limits = np.minimum(halves * 4 ** np.minimum(learner.failures, 2), MAX_SAMPLE)
     work = {k: min(len(entries[k]), limits[k]) for k in parents}
     longer = int(np.clip(SPARE_WORK / (sum(work.values()) + 1), ITERATIONS, 6 * ITERATIONS))
     seed = int(learner.rng.integers(1 << 62))
 
     def attempt(k: int) -> Split | None:
-        effort = (limits[k], longer if learner.failures[k] else ITERATIONS)
+        failures = min(int(learner.failures[k]), 4)
+        effort = (limits[k], max(longer, ITERATIONS << failures >> 2) if failures else ITERATIONS)
         split, error = try_split(learner.window, k, entries[k], *effort, np.random.default_rng([seed, k]))
         return split if split.gain > max(need, errors * error) else None
 
@@ -171,22 +170,12 @@ def _merges(learner: Learner, entries: list[Ints], tested: Ints, need: float, er
         heir = int(np.where(sizes > sizes[dead], in_words[dead], -1).argmax())
         if sizes[heir] > sizes[dead] and in_words[dead, heir] >= 0:
             found.append(Merge(heir, dead, 0.0))
-    return _disjoint(found)
-
-
-def _disjoint(candidates: Iterable[Merge]) -> list[Merge]:
-    """The merges that share no topic with an earlier one."""
-    merges, busy = [], set[int]()
-    for merge in candidates:
-        if busy.isdisjoint(merge[:2]):
-            merges.append(merge)
-            busy.update(merge[:2])
-    return merges
+    return disjoint(found)
 
 
 def _separation(window: Window, a: Ints, b: Ints, need: float, errors: float) -> float:
     """What two topics gain over one from their present division, plus all but one of the `errors`."""
-    for limit in (SAMPLE // 4, 4 * SAMPLE, 1 << 30):  # a glance settles most pairs
+    for limit in (SAMPLE // 4, 4 * SAMPLE, MAX_SAMPLE):  # a glance settles most pairs
         entries, in_b, read = _gather(window, a, b, limit)
         no_sides = np.zeros((1, 4, 4), np.float32)
         gain, error, _ = trials.divide(entries, in_b, no_sides, np.full(4, -1), MERGE_ITERATIONS)
@@ -198,7 +187,7 @@ def _separation(window: Window, a: Ints, b: Ints, need: float, errors: float) ->
 def _gather(window: Window, a: Ints, b: Ints, limit: int) -> tuple[trials.Entries, Floats, float]:
     """The newest entries of two topics as one list, the second's share of each, and the share read."""
     docs = window.docs
-    room = int(min(len(a) + len(b), limit * max(1, len(docs.data) / window.n_docs / 100)))
+    room = int(min(len(a) + len(b), limit * np.clip(len(docs.data) / window.n_docs / 100, 1, 4)))
     starts, words, vocabulary = np.empty((3, room + 1), np.int32)
     weights, in_b = np.empty((2, room), np.float32)
     places = np.full(docs.shape[1], -1, np.int32)

@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 from scipy.sparse import csr_array
 
-from hdptopics.inference.distinct import distinct, rows, rows_within
-from hdptopics.inference.edits import widened
+from hdptopics.inference.distinct import distinct, row_hashes, rows, rows_within
+from hdptopics.inference.edits import aged
 from hdptopics.inference.predictive import fit, local
 from hdptopics.inference.predictive.births import give_birth
 from hdptopics.inference.predictive.learner import Learner, State
@@ -18,6 +18,7 @@ from hdptopics.inference.threads import Threads
 STEP_CELLS = fit.WINDOW_CELLS // 4  #: a larger batch is taken in steps, so that the window can test each
 RECENT_CELLS = 50_000  #: small batches pool this much evidence for a birth
 ERRORS = 3.0  #: tests repeat for ever in a stream, so a move must pass by more than in `fit`
+FADED = 0.25  #: the weight at which a document leaves the window
 MAX_BIRTHS, MAX_ROUNDS = 8, 6
 
 
@@ -51,25 +52,33 @@ def _first(docs: csr_array, copies: Floats, settings: Settings, threads: Threads
     return state
 
 
-def _aged(state: State, n_words: int, n_docs: float, half_life: float | None) -> State:
-    """The state as a batch finds it: wide enough for its words, and with some of the past forgotten."""
-    posterior = widened(state.posterior, n_words)
-    kept = np.float32(max(0.5 ** (n_docs / half_life), 1e-6) if half_life else 1)
-    counts = posterior.counts * kept if half_life else posterior.counts
-    copies = None if state.copies is None else state.copies * kept
-    posterior = replace(posterior, counts=counts, n_docs=float(posterior.n_docs * float(kept) + n_docs))
-    return replace(
-        state, posterior=posterior, copies=copies, done=True, stage="done", probe=None, probe_copies=None
-    )
+def _made_room(state: State, docs: csr_array, copies: Floats, half_life: float | None) -> State:
+    """The state as a batch finds it, with some of the past forgotten. To the archive go the documents
+
+    - that no longer fit;
+    - that have faded, since tests weigh all documents alike;
+    - that the batch repeats, since each would predict its twin.
+    """
+    posterior, kept = aged(state.posterior, docs.shape[1], float(copies.sum()), half_life)
+    state = replace(state, posterior=posterior, done=True, stage="done", probe=None, probe_copies=None)
+    if state.docs is None or state.copies is None or state.slots is None:
+        return state
+    old = rows(state.docs, 0, rows_within(state.docs, fit.WINDOW_CELLS - docs.nnz))
+    weights, slots = state.copies[: old.shape[0]] * np.float32(kept), state.slots[: old.nnz]
+    stays = (weights > FADED) & ~np.isin(row_hashes(old), row_hashes(docs))
+    if not stays.all():
+        old, weights, slots = old[stays], weights[stays], slots[np.repeat(stays, np.diff(old.indptr))]
+    old.resize(old.shape[0], docs.shape[1])
+    return replace(state, docs=old, copies=weights, slots=slots)
 
 
 def _step(
     state: State, docs: csr_array, copies: Floats, settings: Settings, threads: Threads
 ) -> tuple[State, list[Move]]:
-    state, n_new = _aged(state, docs.shape[1], float(copies.sum()), settings.half_life), docs.shape[0]
+    state, n_new = _made_room(state, docs, copies, settings.half_life), docs.shape[0]
     eta, score = learn_eta(state.posterior, rows(docs, 0, rows_within(docs, fit.PROBE_CELLS)), threads)
     analysis = local.analyse(state.posterior, docs, threads)
-    learner = Learner(state, settings, threads, (docs, copies), fit.WINDOW_CELLS)
+    learner = Learner(state, settings, threads, (docs, copies))
     window, learner.posterior = learner.window, replace(state.posterior, eta=eta)
     window.assign(analysis.slots, n_new)
     learner.note(analysis.usage.sum(0, dtype=np.float64))
@@ -83,11 +92,11 @@ def _step(
             learner.sweep(3, n_recent)
     learner.sweep(4, n_new)
 
-    if learner.moves or unswept >= window.docs.nnz / 32:
+    if learner.moves or unswept >= window.docs.nnz / 8:
         unswept = 0
         learner.sweep(1)
         for _ in range(MAX_ROUNDS):
             if not revise(learner, due(learner), ERRORS, n_new):
                 break
-            learner.sweep(3)
+            learner.sweep(2)
     return replace(learner.state(), score=score, untested=untested, unswept=unswept), learner.moves

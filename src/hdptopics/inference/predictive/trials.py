@@ -117,7 +117,7 @@ def _divide(
             )
             # Neighbouring columns often belong together, so a stride takes the entries out of order.
             n_entries, u = starts[j + 1] - starts[j], starts[j]
-            stride = 7919 % n_entries or 1
+            stride = 1_000_003 % n_entries or 1
             for _ in range(n_entries):
                 u += stride - n_entries * (u + stride >= starts[j + 1])
                 old, own, at, x = (
