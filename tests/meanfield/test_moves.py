@@ -6,6 +6,7 @@ import pytest
 from planted import bars
 from scipy import sparse
 
+from hdptopics.inference.edits import Merge
 from hdptopics.inference.meanfield import births, merges, splits, step
 from hdptopics.inference.meanfield.local import local_step
 from hdptopics.inference.state import Posterior
@@ -33,11 +34,11 @@ def before(fit, scale):
 def test_a_merge_reports_the_change_in_the_bound(oracle, before, scale, a, b):
     local, old = before
     gain = merges.merge_gain(old.posterior, local, [a, b], merges.Evidence(scale, 1.0))
-    new = step.merge(old, [(a, b, gain)])
+    new = step.merge(old, [Merge(a, b, gain)])
     tokens = oracle.tokens(local, 16)
     joined = tokens.copy()
     joined[..., a] += joined[..., b]
-    after = oracle.objective(new.posterior, np.delete(joined, b, 2), scale)
+    after = oracle.objective(new.posterior, joined[..., new.posterior.tags], scale)
     assert gain == pytest.approx(after - oracle.objective(old.posterior, tokens, scale), abs=0.01)
 
 

@@ -5,6 +5,7 @@ import pytest
 from planted import distances, documents, recovered, stream
 from scipy import sparse
 
+from hdptopics import HDP
 from hdptopics.inference import meanfield
 from hdptopics.inference.meanfield import stream as streaming
 from hdptopics.inference.state import Settings
@@ -70,6 +71,22 @@ def test_half_life_forgets():
     assert state.posterior.n_docs == pytest.approx(100 * (1 + 1 / 4 + 1 / 16 + 1 / 64))
 
 
+def test_a_document_fades_in_the_pool_as_it_does_in_the_past():
+    marked, plain = np.tile([5, 5, 1], (150, 1)), np.tile([5, 5, 0], (100, 1))
+    state, _ = feed(None, [marked], half_life=200)
+    for batch in range(1, 7):
+        state, _ = feed(state, [plain], half_life=200)
+        assert state.posterior.counts[2].sum() == pytest.approx(150 * 0.5 ** (batch / 2), rel=1e-3)
+
+
+def test_fifty_documents_in_unseen_words_are_a_new_topic(five):
+    batch = np.zeros((50, 1020))
+    batch[:, 1000:] = np.random.default_rng(0).poisson(1, (50, 20))
+    state, moves = feed(five, [batch])
+    assert [move.kind for move in moves] == ["born"]
+    assert state.posterior.counts[1000:, 5].sum() > 0.95 * batch.sum()
+
+
 def test_new_words_can_lead_a_topic(five):
     batch = np.pad(BATCHES[2][:300].toarray(), ((0, 0), (0, 20)))
     batch[:50] = 0
@@ -92,3 +109,22 @@ def test_an_update_leaves_the_old_state_as_it_was(five):
     np.testing.assert_equal(vars(five.posterior), vars(kept.posterior))
     np.testing.assert_array_equal(five.past, kept.past)
     assert (five.pool != kept.pool).nnz == 0
+
+
+def test_no_birth_undoes_a_merge():
+    (first, *later), _ = stream(6, [(1000, 0)] + [(200, 0)] * 6, 50, n_words=600)
+    model = HDP(method="meanfield", n_jobs=1).fit(first)
+    model.merge(0, model.topic_ids_[-1])
+    for batch in later:
+        model.partial_fit(batch)
+    assert [event.kind for event in model.events_] == ["merged"]
+
+
+def test_repeated_splits_all_last():
+    (first, *later), _ = stream(3, [(150, 0)] + [(200, 0)] * 4, 40, n_words=300)
+    model = HDP(method="meanfield", n_jobs=1).fit(first)
+    for topic in (0, 0, 3):
+        model.split(topic, first)
+    for batch in later:
+        model.partial_fit(batch)
+    assert [event.kind for event in model.events_] == ["split"] * 3

@@ -6,12 +6,14 @@ import numpy as np
 from scipy import sparse
 from scipy.special import gammaln
 
+from hdptopics.inference.edits import with_newborn
 from hdptopics.inference.meanfield.local import Local, local_step, share_evidence, sizes, topic_prior
 from hdptopics.inference.state import Ints, Move, Posterior
 from hdptopics.inference.threads import Threads
 
 ITERATIONS = 6
 FEWEST = 5  # documents that a new topic must hold a fifth of
+ALIKE = 0.45  # in words; a topic overlaps a fifth of itself by this much
 FIRST_WEIGHT = 0.02  # β of a candidate
 
 
@@ -47,6 +49,14 @@ def _evidence(base: Posterior, local: Local) -> float:
     return float(words + local.entropy() + share_evidence(local.usage, topic_prior(base)).sum())
 
 
+def _undoes_a_merge(base: Posterior, without: Local, with_it: Local) -> bool:
+    """Whether the candidate took most of its tokens from a topic that a user merged, and is like it."""
+    newborn, pinned = with_it.counts[:, -1], np.isin(base.tags, base.kept_whole)
+    taken = sizes(without.usage) - sizes(with_it.usage)[:-1]
+    products = base.counts[with_it.words] / (sizes(base.counts) + 1) * (newborn / newborn.sum())[:, None]
+    return bool((pinned & (taken > newborn.sum() / 2) & (np.sqrt(products).sum(0) > ALIKE)).any())
+
+
 def try_birth(
     posterior: Posterior, batch: sparse.csr_array, threads: Threads
 ) -> tuple[Posterior, Move] | None:
@@ -58,13 +68,7 @@ def try_birth(
     odd = _odd_documents(base, local)
     if len(odd) < FEWEST:
         return None
-    wider = replace(
-        base,
-        counts=np.pad(counts, ((0, 0), (0, 1))),
-        weights=np.insert((1 - FIRST_WEIGHT) * base.weights, -1, FIRST_WEIGHT),
-        tags=np.append(base.tags, base.next_tag),
-        next_tag=base.next_tag + 1,
-    )
+    wider = with_newborn(base, FIRST_WEIGHT)
     seeded = wider.counts.copy()
     seeded[local.words, -1] = local.batch[odd].sum(0)
     grown, with_it = _fit(wider, replace(wider, counts=seeded), batch, threads)
@@ -72,4 +76,6 @@ def try_birth(
         return None
     _, without = _fit(base, base, batch, threads)
     gain = _evidence(wider, with_it) - _evidence(base, without) + float(np.log(base.gamma))
-    return (grown, Move("born", base.next_tag, -1, gain)) if gain > 0 else None
+    if gain <= 0 or _undoes_a_merge(base, without, with_it):
+        return None
+    return grown, Move("born", base.next_tag, -1, gain)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import xlogy
 
+from hdptopics.inference.edits import Merge, disjoint
 from hdptopics.inference.meanfield.local import LEARNING, Local, settle, share_evidence, sizes, topic_prior
 from hdptopics.inference.meanfield.objective import word_evidence
 from hdptopics.inference.state import Floats, Posterior
@@ -110,8 +111,8 @@ def _needless(posterior: Posterior, local: Local, rng: np.random.Generator, thre
 
 def choose(
     posterior: Posterior, local: Local, evidence: Evidence, rng: np.random.Generator, threads: Threads
-) -> list[tuple[int, int, float]]:
-    """Disjoint (survivor, absorbed, gain), best first. A needless topic is absorbed whatever the gain."""
+) -> list[Merge]:
+    """Merges that share no topic, best first. A needless topic is absorbed whatever the gain."""
     size, needless = sizes(posterior.counts), _needless(posterior, local, rng, threads)
     found = []
     for turn, pair in enumerate(rng.permutation(candidates(posterior, local)).tolist()):
@@ -119,10 +120,5 @@ def choose(
         if absorbed in needless or turn < TRIED:
             gain = merge_gain(posterior, local, pair, evidence)
             if absorbed in needless or gain > 0:
-                found.append((survivor, absorbed, gain))
-    chosen, taken = [], set[int]()
-    for survivor, absorbed, gain in sorted(found, key=lambda merge: -merge[2]):
-        if taken.isdisjoint((survivor, absorbed)):
-            taken |= {survivor, absorbed}
-            chosen.append((survivor, absorbed, gain))
-    return chosen
+                found.append(Merge(survivor, absorbed, gain))
+    return disjoint(sorted(found, key=lambda merge: -merge.gain))

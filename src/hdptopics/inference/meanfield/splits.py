@@ -27,7 +27,7 @@ SMALLEST_CHILD = 0.05  # of the parent's tokens in the minibatch
 FAINT = 0.2  # cells that hold less than this share of the mean cell join only the last iteration
 
 
-class Split(NamedTuple):
+class Division(NamedTuple):
     gain: float
     fractions: Floats  #: of the parent's β
     documents: Ints  #: those of the minibatch that use the parent
@@ -88,7 +88,7 @@ def propose(
     past: Floats,
     scale: float,
     rng: np.random.Generator,
-) -> Split | None:
+) -> Division | None:
     """A division of `topic`, which is `column` of `local`; `past` is its earlier counts."""
     documents = np.flatnonzero(local.usage[:, column])
     tokens = local.tokens(column, documents)
@@ -102,7 +102,7 @@ def propose(
     size = sizes(children.usage)
     if size.min() < SMALLEST_CHILD * size.sum():
         return None
-    return Split(_gain(posterior, topic, children, fractions, scale), fractions, documents, children)
+    return Division(_gain(posterior, topic, children, fractions, scale), fractions, documents, children)
 
 
 def divide(past: Floats, children: Local) -> Floats:

@@ -4,7 +4,9 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+from scipy.sparse import csr_array
 
+from hdptopics.inference.edits import Merge, Split, edited
 from hdptopics.inference.meanfield import hyper, merges, splits
 from hdptopics.inference.meanfield.local import Local, sizes
 from hdptopics.inference.state import Floats, Ints, Move, Posterior, Settings
@@ -43,41 +45,18 @@ class Step(NamedTuple):
         return np.maximum(past, 0, out=past)
 
 
-def _follow(posterior: Posterior, survivor: int, absorbed: int) -> Posterior:
-    """Pass on to a merge's survivor what a user decided about the topic that it absorbed."""
-    whole, apart = (
-        np.where(tags == absorbed, survivor, tags) for tags in (posterior.kept_whole, posterior.kept_apart)
-    )
-    return replace(posterior, kept_whole=whole, kept_apart=apart)
-
-
-def merge(step: Step, chosen: list[tuple[int, int, float]]) -> Step:
-    """Add the columns of each (survivor, absorbed, gain)."""
+def merge(step: Step, chosen: list[Merge]) -> Step:
+    """Add the columns of each pair."""
     if not chosen:
         return step
-    posterior, tags = step.posterior, step.posterior.tags
-    survivors, absorbed, _ = (list(part) for part in zip(*chosen, strict=True))
-    moves = [Move("merged", int(tags[a]), int(tags[b]), gain) for a, b, gain in chosen]
-    kept = np.delete(np.arange(len(tags)), absorbed)
-
-    def join(columns: Floats) -> Floats:
-        """Topics are on the last axis, which for β ends with the remainder."""
-        joined = columns.take(np.delete(np.arange(columns.shape[-1]), absorbed), -1)
-        joined[..., np.searchsorted(kept, survivors)] += columns[..., absorbed]
-        return joined
-
-    for move in moves:
-        posterior = _follow(posterior, move.tag, move.other)
-    posterior = replace(
-        posterior,
-        counts=join(posterior.counts),
-        weights=join(posterior.weights),
-        tags=tags[kept],
-    )
-    return Step(posterior, step.words, join(step.recent), join(step.usage), (*step.moves, *moves))
+    edit = edited(step.posterior, chosen, [])
+    old = np.arange(len(edit.target))
+    joining = csr_array((np.ones(len(old), np.float32), (old, edit.target)))
+    recent, usage = (np.ascontiguousarray(columns @ joining) for columns in (step.recent, step.usage))
+    return Step(edit.posterior, step.words, recent, usage, (*step.moves, *edit.moves))
 
 
-def split(step: Step, topic: int, found: splits.Split, weight: float) -> Step:
+def split(step: Step, topic: int, found: splits.Division, weight: float) -> Step:
     """Replace `topic` by the child with more of its past, and append the other."""
     posterior, children = step.posterior, found.children
     recent, usage = np.zeros((len(step.words), 2)), np.zeros((len(step.usage), 2))
@@ -92,15 +71,11 @@ def split(step: Step, topic: int, found: splits.Split, weight: float) -> Step:
         columns[..., topic] = pair[..., heir]
         return columns
 
-    move = Move("split", posterior.next_tag, int(posterior.tags[topic]), found.gain)
-    grown = replace(
-        posterior,
-        counts=place(posterior.counts, counts),
-        weights=place(posterior.weights, posterior.weights[topic] * found.fractions),
-        tags=np.append(posterior.tags, move.tag),
-        next_tag=move.tag + 1,
-    )
-    return Step(grown, step.words, place(step.recent, recent), place(step.usage, usage), (*step.moves, move))
+    part = counts[:, 1 - heir] / (counts[:, 0] + counts[:, 1] + 1e-30)
+    edit = edited(posterior, [], [Split(topic, part, found.gain)])
+    weights = place(posterior.weights, posterior.weights[topic] * found.fractions)
+    grown, moves = replace(edit.posterior, weights=weights), (*step.moves, *edit.moves)
+    return Step(grown, step.words, place(step.recent, recent), place(step.usage, usage), moves)
 
 
 def _try_splits(
@@ -122,7 +97,7 @@ def _try_splits(
     topics = rng.choice(len(odds), min(TRIED, int(np.count_nonzero(odds))), False, odds / odds.sum())
     streams = dict(zip(topics, rng.spawn(len(topics)), strict=True))
 
-    def propose(topic: int) -> splits.Split | None:
+    def propose(topic: int) -> splits.Division | None:
         column = tags.tolist().index(posterior.tags[topic])
         return splits.propose(posterior, topic, local, column, step.past(topic), scale, streams[topic])
 

@@ -1,7 +1,7 @@
 """A stream of unknown length. D is the documents seen and ρ = |S| / D, so counts simply add up.
 
-New documents are counted at once, and join a pool of the latest ones. When enough have come, the
-whole pool is analysed again as one minibatch, with moves.
+New documents are counted at once, and join a pool of the latest ones. When enough have come, or a
+new theme has, the whole pool is analysed again as one minibatch, with moves.
 """
 
 import math
@@ -10,6 +10,7 @@ from dataclasses import replace
 import numpy as np
 from scipy import sparse
 
+from hdptopics.inference.edits import aged
 from hdptopics.inference.meanfield.births import try_birth
 from hdptopics.inference.meanfield.local import local_step
 from hdptopics.inference.meanfield.objective import document_bound
@@ -19,31 +20,28 @@ from hdptopics.inference.state import Floats, Move, Settings
 from hdptopics.inference.threads import Threads
 
 POOL = 250_000  # tokens
-ENOUGH = 250  # new documents for a review; at the start of a stream, as many as came before
+ENOUGH = 250  # the fewest new documents for a review; at the start of a stream, as many as came before
+BIRTH_EVERY = 25  # new documents
 QUIET = 3  # steps without a move that end a review
 LONGEST = 40  # steps in a review
-
-
-def _widen(counts: Floats, n_words: int) -> Floats:
-    return np.pad(counts, ((0, n_words - len(counts)), (0, 0)))
 
 
 def _admit(state: State, new: sparse.csr_array, settings: Settings, threads: Threads) -> State:
     """Forget a little, count the new documents and add them to the pool."""
     n_new, n_words = new.shape
-    posterior = replace(state.posterior, counts=_widen(state.posterior.counts, n_words))
+    posterior, kept = aged(state.posterior, n_words, n_new, settings.half_life)
     local = local_step(posterior, new, threads)
     score = document_bound(posterior, local) / float(new.sum())
-    kept = 0.5 ** (n_new / settings.half_life) if settings.half_life else 1.0
-    counts = kept * posterior.counts
-    past = counts.copy() if state.past is None else kept * _widen(state.past, n_words)
+    past = posterior.counts if state.past is None else kept * state.past
+    past, counts = np.pad(past, ((0, n_words - len(past)), (0, 0))), posterior.counts.copy()
     counts[local.words] += local.counts
-    if (pool := state.pool) is not None:
-        wide = sparse.csr_array((pool.data, pool.indices, pool.indptr), (pool.shape[0], n_words))
-        new = sparse.vstack([wide, new], format="csr")
+    if state.pool is not None:
+        pool = kept * state.pool  # its counts fade too, or a review would bring them back whole
+        pool.resize(pool.shape[0], n_words)
+        new = sparse.vstack([pool, new], format="csr")
     return replace(
         state,
-        posterior=replace(posterior, counts=counts, n_docs=kept * posterior.n_docs + n_new),
+        posterior=replace(posterior, counts=counts),
         score=score,
         documents=state.documents + n_new,
         pool=new,
@@ -65,14 +63,28 @@ def _retire(state: State, settings: Settings, threads: Threads) -> tuple[sparse.
     return pool[leaving:], past
 
 
+def _give_birth(state: State, n_docs: int, settings: Settings, threads: Threads) -> tuple[State, list[Move]]:
+    """Look for a new theme in the newest documents."""
+    posterior, pool, past = state.posterior, state.pool, state.past
+    assert pool is not None and past is not None
+    has_room = settings.moves and posterior.n_topics < settings.max_topics
+    can_compare = posterior.n_docs >= 2 * n_docs  # a theme is new only against a past
+    if has_room and can_compare and (born := try_birth(posterior, pool[-n_docs:], threads)):
+        return replace(state, posterior=born[0], past=np.pad(past, ((0, 0), (0, 1)))), [born[1]]
+    return state, []
+
+
+def _review_is_due(state: State, settings: Settings) -> bool:
+    """A review reads the whole pool, so it waits until a part of that is new. Moves cannot wait as long."""
+    assert state.pool is not None
+    enough = max(ENOUGH, state.pool.shape[0] / (8 if settings.moves else 2))
+    return state.unseen >= min(enough, state.posterior.n_docs / 2) or state.pool.sum() > 2 * POOL
+
+
 def _review(state: State, settings: Settings, threads: Threads) -> tuple[State, list[Move]]:
-    """Try a birth on the newest documents, then take steps on the pool until the moves have stopped."""
+    """Take steps on the pool until the moves have stopped."""
     pool, past = _retire(state, settings, threads)
     posterior, moves = state.posterior, list[Move]()
-    has_room = settings.moves and posterior.n_topics < settings.max_topics
-    can_compare = posterior.n_docs >= 2 * state.unseen  # a theme is new only against a past
-    if has_room and can_compare and (born := try_birth(posterior, pool[-state.unseen :], threads)):
-        posterior, moves, past = born[0], [born[1]], np.pad(past, ((0, 0), (0, 1)))
     rho = min(state.unseen / posterior.n_docs, 1.0) if past.any() else 1.0
     pace = Pace(max(posterior.n_docs / pool.shape[0], 1.0), rho, 1.0)
     steps, end = state.steps, max(state.steps, WARM_UP) + (QUIET if settings.moves else 1)
@@ -97,9 +109,13 @@ def update(
     n_parts = min(batch.shape[0], math.ceil(max(batch.sum() / POOL, batch.shape[0] / size)))
     moves = []
     for first in range(n_parts):  # dealt like cards, since rows are often sorted
+        waited, born = state.unseen, list[Move]()
         state = _admit(state, batch[first::n_parts], settings, threads)
-        assert state.pool is not None
-        if state.unseen >= min(ENOUGH, state.posterior.n_docs / 2) or state.pool.sum() > 2 * POOL:
+        due = _review_is_due(state, settings)
+        if due or state.unseen // BIRTH_EVERY > waited // BIRTH_EVERY:
+            n_newest = max(state.unseen - waited, min(state.unseen, ENOUGH))
+            state, born = _give_birth(state, n_newest, settings, threads)
+        if due or born:
             state, made = _review(state, settings, threads)
-            moves += made
+            moves += born + made
     return state, moves
