@@ -67,8 +67,8 @@ def trend(dated: Tally, span: np.ndarray, period: str | None) -> Trend:
     unit, length, offset, _ = PERIODS[period]
     pooled = dated.pooled((dated.keys.astype(unit).astype(np.int64) + offset) // length)
     starts = (pooled.keys * length - offset).astype(unit)
-    first, end = (span.astype(precision) + np.arange(2)).astype(UNITS[0])
-    opens, closes = starts.astype(UNITS[0]), (starts + length).astype(UNITS[0])
+    first, end = (span.astype(precision).astype(np.int64) + np.arange(2)).astype(precision).astype(UNITS[0])
+    opens, closes = starts.astype(UNITS[0]), (starts.astype(np.int64) + length).astype(unit).astype(UNITS[0])
     partial = (np.minimum(closes, end) - np.maximum(opens, first)) / (closes - opens) < WHOLE
     shares = Shares.of(pooled, [_name(start, period) for start in starts])
     steps = (pooled.keys - pooled.keys[0]).tolist()
