@@ -66,9 +66,12 @@ def test_state_that_is_cut_short_is_named(user, fitted, name):
     assert user.contents() == before
 
 
-def test_a_kill_in_the_middle_of_a_commit_is_taken_back_by_the_next_command(user, before):
+def test_a_kill_in_the_middle_of_a_commit_is_taken_back_by_the_next_command(user, before, monkeypatch):
     assert subprocess.run([sys.executable, "-c", KILLED_AT_A_RENAME, *COMMANDS[0]]).returncode == 9
     assert user.contents()["documents.csv"] != before["documents.csv"]
+    with monkeypatch.context() as read_only:
+        read_only.setattr(os, "access", lambda *_: False)
+        assert "half made" in user.refused("topics", "run")
     user.run("topics", "run")
     assert user.contents() == before
 

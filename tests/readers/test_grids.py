@@ -207,6 +207,12 @@ def test_a_title_that_may_be_the_header_of_one_column_is_asked_about(save, read,
     assert read(path, header=len(top)) == [[text] for text in top[-1:] + texts]
 
 
+@pytest.mark.parametrize("top", [["ticket", "ok"], ["What went wrong?", "n/a"]])
+def test_a_short_first_answer_is_no_header(save, read, top):
+    texts = top + [f"parcel {i} came late and was wet" for i in range(9)]
+    assert read(save("a.csv", "\n".join(texts))) == [[text] for text in texts]
+
+
 def test_only_a_last_row_is_a_footer(save, read):
     for footer in (["Total", "8", ""], ["```"]):
         assert read(save("a.csv", as_csv([*CLEAN, footer, []]))) == CLEAN

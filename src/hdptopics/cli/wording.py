@@ -73,7 +73,7 @@ def _table(topics: list[Result]) -> Iterator[str]:
 def _examples(examples: list[Result], indent: int) -> Iterator[str]:
     for example in examples:
         text = example["text"][:LONGEST] + ("..." if len(example["text"]) > LONGEST else "")
-        yield f"{'':<{indent}}> {example['id']}{': ' if text else ''}{text}"
+        yield f"{'':<{indent}}> " + (f"{example['id']}: {text}" if text else f"row {example['id']}")
 
 
 def _fitted(words: str) -> str:

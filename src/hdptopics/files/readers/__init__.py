@@ -1,9 +1,8 @@
 """Read users' files, in blocks and as often as needed: tables of text, and matrices of counts."""
 
 from hdptopics.files.readers.counts import Counts, is_counts
-from hdptopics.files.readers.dates import DATE_ORDERS, Dates
-from hdptopics.files.readers.formats import FORMATS
+from hdptopics.files.readers.dates import Dates
 from hdptopics.files.readers.source import EmptyInputError, Options
 from hdptopics.files.readers.table import Table
 
-__all__ = ["DATE_ORDERS", "FORMATS", "Counts", "Dates", "EmptyInputError", "Options", "Table", "is_counts"]
+__all__ = ["Counts", "Dates", "EmptyInputError", "Options", "Table", "is_counts"]

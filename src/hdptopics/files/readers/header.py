@@ -143,10 +143,12 @@ def _rival(lines: list[Line], at: int) -> Line | None:
     """Above one column a title looks like a header, so look under it for a row that is unlike the texts."""
     if len(lines[at].cells) > 1:
         return None
-    lengths = [len("".join(line.cells.values())) for line in lines]
+    texts = [" ".join(line.cells.values()) for line in lines]
     for below in range(at + 1, min(at + 4, len(lines) - 5)):
-        short = 2 * lengths[below] < min(lengths[below + 1 :]) and not _has_name(lines, at)
-        if len(lines[below].cells) == 1 and (short or _has_name(lines, below)):
+        text = texts[below]
+        short = len(text.split()) < 4 and 2 * len(text) < min(map(len, texts[below + 1 :]))
+        under_title = " " in texts[at] and not (is_missing(text) or _SURVEY_MARK.fullmatch(text))
+        if len(lines[below].cells) == 1 and (_has_name(lines, below) or (short and under_title)):
             return lines[below]
     return None
 

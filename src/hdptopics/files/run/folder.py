@@ -13,7 +13,7 @@ from filelock import FileLock, Timeout
 from hdptopics import storage
 from hdptopics.errors import InputError
 from hdptopics.files.run.manifest import Manifest
-from hdptopics.files.run.transaction import Transaction
+from hdptopics.files.run.transaction import JOURNAL, Transaction
 from hdptopics.findings import Summary, Topics
 
 if TYPE_CHECKING:
@@ -97,6 +97,10 @@ def opened(root: Path, *, write: bool = True) -> Iterator[Run]:
     if not (root / STATE).is_dir():
         raise InputError(f"{root} is not a run folder. Give the folder that `hdptopics fit --out` wrote.")
     if not write and not os.access(root / STATE, os.W_OK):
+        if (root / SCRATCH / JOURNAL).exists():
+            raise InputError(
+                f"A change to {root} is half made. Run any command on it as a user who may write there."
+            )
         yield Run(root, Transaction(root, SCRATCH), Manifest.read(root / MANIFEST))
         return
     with _locked(root) as change:
