@@ -295,6 +295,10 @@ def test_more_examples_than_are_kept_are_refused(fitted):
         fitted.examples(n=20)
 
 
+def test_the_defaults_are_those_of_hdp():
+    assert HDP().get_params().items() <= TopicModel().get_params().items()
+
+
 def test_a_folder_is_not_a_model(tmp_path):
     with pytest.raises(InputError, match=r"model\.hdp"):
         load(tmp_path)
