@@ -62,10 +62,9 @@ def fit(
     text files, a count file, or - for standard input. After Ctrl-C, the same command resumes.
     """
     from hdptopics.files.run import learning
-    from hdptopics.files.run.workers import connected
 
     request, settings = options.request(arguments), options.settings(arguments)
-    with connected(scheduler) as workers:
+    with options.workers(scheduler) as workers:
         return learning.fit(
             out, request, settings, workers, overwrite=overwrite, title=title, report_text=not no_text
         )
@@ -97,9 +96,8 @@ def update(root: Path, **arguments: Any) -> Result:
 def apply(root: Path, out: Path, scheduler: str | None, **arguments: Any) -> Result:
     """Give topics to documents, without learning from them."""
     from hdptopics.files.run import using
-    from hdptopics.files.run.workers import connected
 
-    with connected(scheduler) as workers:
+    with options.workers(scheduler) as workers:
         return using.apply(root, options.request(arguments), out, workers)
 
 

@@ -2,14 +2,18 @@
 
 import sys
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
+from hdptopics.errors import InputError
+
 if TYPE_CHECKING:
     from hdptopics.files.run.inputs import Request
+    from hdptopics.files.run.workers import Workers
 
 F = TypeVar("F", bound=Callable[..., Any])
 PATH = click.Path(path_type=Path, readable=False)
@@ -88,6 +92,21 @@ def settings(arguments: dict[str, Any]) -> dict[str, Any]:
     if "stop_words" in given:
         given["stop_words"] = word_list(given["stop_words"])
     return given | {"verbose": progress()}
+
+
+def workers(address: str | None) -> AbstractContextManager["Workers"]:
+    """This process, or the cluster that `scheduler` names."""
+    from hdptopics.files.run.workers import Workers
+
+    if address is None:
+        return nullcontext(Workers())
+    try:
+        from hdptopics.files.run.cluster import cluster
+    except ImportError:
+        raise InputError(
+            "--scheduler needs Dask. Install hdptopics with its extra: hdptopics[dask]."
+        ) from None
+    return cluster(address)
 
 
 def progress() -> bool:

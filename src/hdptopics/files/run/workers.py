@@ -1,12 +1,10 @@
 """Who works through the parts: this process, or the workers of a Dask cluster."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from hdptopics.errors import InputError
 from hdptopics.files.run.parts import Part
 from hdptopics.text.corpus import Blocks
 
@@ -35,18 +33,3 @@ class Workers:
     def learned(self, model: "TopicModel") -> Iterable["Counted"] | None:
         """The counts that the model has just learned from, if using them beats counting again."""
         return model.last_counts()
-
-
-@contextmanager
-def connected(scheduler: str | None) -> Iterator[Workers]:
-    if scheduler is None:
-        yield Workers()
-        return
-    try:
-        from hdptopics.files.run.cluster import cluster
-    except ImportError:
-        raise InputError(
-            "--scheduler needs Dask. Install hdptopics with its extra: hdptopics[dask]."
-        ) from None
-    with cluster(scheduler) as workers:
-        yield workers
