@@ -73,7 +73,7 @@ BAD = {
     "[Cc]omplex": FEW.astype(complex),
     "2D|2-D": np.ones(300),
     "strings": [["a cat", "a dog"]],
-    "indices": stray_index(),
+    "ind(ex|ices)": stray_index(),
     "equally wide": [FEW, FEW[:, :299]],
     "Negative values": [FEW, spoiled(-1)],
 }

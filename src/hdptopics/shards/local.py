@@ -1,7 +1,6 @@
 """Shards on this machine: one block after another, each on all threads."""
 
 from collections.abc import Callable, Iterator
-from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -37,12 +36,13 @@ class LocalShards:
         self, task: Task[Shared, Result], shared: Shared, combine: Callable[[Result, Result], Result]
     ) -> Result:
         results = (task(block, shared, self._threads) for block in self.blocks())
-        try:
-            return reduce(combine, results, next(results))
-        except StopIteration:
-            raise InputError(
-                "There are no documents: the input is empty, or a generator that is used up."
-            ) from None
+        combined = next(results, None)
+        if combined is None:
+            raise InputError("There are no documents: the input is empty, or a generator that is used up.")
+        for result in results:
+            combined = combine(combined, result)
+            del result  # it may be as large as the model, and the next one is about to be made
+        return combined
 
     def rows(self, task: Task[Shared, Floats], shared: Shared, width: int) -> Floats:
         parts = [task(block, shared, self._threads) for block in self.blocks()]
