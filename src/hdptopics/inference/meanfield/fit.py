@@ -49,7 +49,7 @@ def _take(state: State, batch: sparse.csr_array, n_docs: int, settings: Settings
     return replace(
         state,
         posterior=step.posterior,
-        score=document_bound(posterior, local) / float(batch.sum()),
+        score=document_bound(posterior, local) / float(batch.data.sum()),
         documents=state.documents + batch.shape[0],
         steps=state.steps + 1,
         position=state.position + 1,
@@ -70,7 +70,7 @@ def advance(state: State, corpus: Corpus, settings: Settings, threads: Threads) 
     for batch in islice(corpus.minibatches(size, order), state.position, state.position + length):
         state = _take(state, batch, corpus.n_docs, settings, threads)
         scores.append(state.score)
-        tokens.append(batch.sum())
+        tokens.append(batch.data.sum())
     if state.documents >= (state.passes + 1) * corpus.n_docs:
         state = replace(state, passes=state.passes + 1, position=0)
     state = replace(state, score=float(np.average(scores, weights=tokens)))

@@ -24,14 +24,14 @@ def weight_objective(
     θ = αβ + N follows β, so only the N_jk that are not zero matter: `used`, in `topics`.
     """
     alpha, gamma = posterior.alpha, posterior.gamma
-    weights, shares = to_weights(logits), special.softmax(logits)
+    weights = to_weights(logits)
     prior = alpha * weights
     theta = prior[topics] + used
     value = scale * (special.gammaln(theta) - special.gammaln(prior)[topics]).sum()
     slopes = special.digamma(theta) - special.digamma(prior)[topics]
     slope = scale * alpha * np.bincount(topics, slopes, len(weights))
     slope[-1] = (gamma - 1) / weights[-1]
-    gradient = (1 - FLOOR * len(weights)) * shares * (slope - (shares * slope).sum())
+    gradient = (weights - FLOOR) * (slope - np.dot(weights - FLOOR, slope) / (1 - FLOOR * len(weights)))
     return value + (gamma - 1) * np.log(weights[-1]), gradient
 
 

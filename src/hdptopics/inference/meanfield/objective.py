@@ -88,5 +88,8 @@ def document_bound(posterior: Posterior, local: Local) -> float:
     shares = share_evidence(local.usage, topic_prior(posterior)) - gammaln(posterior.alpha + lengths)
     counts, eta, top = posterior.counts, posterior.eta, local.table.argmax(1)
     totals = digamma(sizes(counts) + len(counts) * eta)
-    peaks = (digamma(counts[local.words, top] + eta) - totals[top]) * local.batch.sum(0)  # the table's scales
+    # The table was scaled to a peak of 1 for each word.
+    peaks = (digamma(counts[local.words, top] + eta) - totals[top]) * np.bincount(
+        local.batch.indices, local.batch.data
+    )
     return float((local.normalisers() + shares + gammaln(posterior.alpha)).sum() + peaks.sum(dtype=float))

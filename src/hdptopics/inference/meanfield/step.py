@@ -13,6 +13,8 @@ from hdptopics.inference.state import Floats, Ints, Move, Posterior, Settings
 from hdptopics.inference.threads import Threads
 
 TRIED, KEPT = 8, 3  # splits in one minibatch
+SMALL_BATCH = 50  # D/|S| from which learning the priors costs more than the local step,
+SELDOM = 4  # and is done only once in this many steps
 WARM_UP = 20  # steps before the first merge: new topics are all alike
 
 
@@ -128,7 +130,10 @@ def learn(
         step = merge(
             step, merges.choose(step.posterior, local, pace.evidence(settings.resolution), rng, threads)
         )
-    step = step._replace(posterior=hyper.learn(step.posterior, step.usage, pace.scale, pace.rho, threads))
+    every = SELDOM if pace.scale >= SMALL_BATCH and number >= WARM_UP else 1
+    if number % every == 0:
+        rho = 1 - (1 - pace.rho) ** every
+        step = step._replace(posterior=hyper.learn(step.posterior, step.usage, pace.scale, rho, threads))
     if settings.moves:
         step = _try_splits(step, local, posterior.tags, pace, settings, rng, threads)
     return step

@@ -31,7 +31,7 @@ def _admit(state: State, new: sparse.csr_array, settings: Settings, threads: Thr
     n_new, n_words = new.shape
     posterior, kept = aged(state.posterior, n_words, n_new, settings.half_life)
     local = local_step(posterior, new, threads)
-    score = document_bound(posterior, local) / float(new.sum())
+    score = document_bound(posterior, local) / float(new.data.sum())
     past = posterior.counts if state.past is None else kept * state.past
     past, counts = np.pad(past, ((0, n_words - len(past)), (0, 0))), posterior.counts.copy()
     counts[local.words] += local.counts
@@ -78,7 +78,7 @@ def _review_is_due(state: State, settings: Settings) -> bool:
     """A review reads the whole pool, so it waits until a part of that is new. Moves cannot wait as long."""
     assert state.pool is not None
     enough = max(ENOUGH, state.pool.shape[0] / (8 if settings.moves else 2))
-    return state.unseen >= min(enough, state.posterior.n_docs / 2) or state.pool.sum() > 2 * POOL
+    return state.unseen >= min(enough, state.posterior.n_docs / 2) or state.pool.data.sum() > 2 * POOL
 
 
 def _review(state: State, settings: Settings, threads: Threads) -> tuple[State, list[Move]]:
