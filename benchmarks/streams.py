@@ -118,8 +118,9 @@ def arxiv(root: Path, every: int = 10) -> Rows:
         timed(lda.partial_fit), lambda: (lda.components_, lda.components_.sum(1))
     )
     tuned = {"T": k, "eta": 0.3, "kappa": 0.6, "tau": 1, "alpha": 5, "gamma": 5}
-    hdp = HdpModel(None, FakeDict(train.shape[1]), random_state=0, **tuned)
-    hdp.m_D = train.shape[0]
+    # It scales its steps by the length of the corpus that it is made with, and learns one chunk of that.
+    sized = list(Sparse2Corpus(batches[0], documents_columns=False)) * len(batches)
+    hdp = HdpModel(sized, FakeDict(train.shape[1]), max_chunks=1, random_state=0, **tuned)
 
     def gensim_learn(batch: sp.csr_matrix, clock: Clock) -> None:
         documents = list(Sparse2Corpus(batch, documents_columns=False))

@@ -37,8 +37,7 @@ def test_a_sixth_theme_is_announced_and_a_control_is_not(method, tmp_path):
 
 def test_unseen_words_lead_a_new_topic(model):
     fresh = np.r_[np.zeros(300), np.full(20, 0.05)]
-    for day in range(1 if model.method == "predictive" else 3):  # mean field pools documents for longer
-        model.partial_fit(more(fresh[None], 50, day))
+    model.partial_fit(more(fresh[None], 50, 0))
     topic, distance = id_nearest(model, fresh)
     assert topic == 3 and distance < 0.2
     assert [(event.kind, event.topic) for event in model.events_] == [("born", 3)]

@@ -186,16 +186,17 @@ def add_to(_: Any, array: Any, offset: Any, a: Any) -> Any:
     return _access(build, types.float32, types.none)(array, offset, a)
 
 
-@intrinsic
-def prefetch(_: Any, array: Any, offset: Any) -> Any:
-    """Ask for a vector that will be needed soon."""
+@intrinsic(prefer_literal=True)
+def prefetch(_: Any, array: Any, offset: Any, to_write: Any) -> Any:
+    """Ask for a vector that will be needed soon. `to_write` must be a literal."""
 
-    def build(builder: Any, at: Any) -> None:
+    def build(builder: Any, at: Any, _: Any) -> None:
         kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, _I32, _I32, _I32])
         function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        builder.call(function, [builder.bitcast(at, cgutils.voidptr_t), _I32(0), _I32(2), _I32(1)])
+        hints = [_I32(int(to_write.literal_value)), _I32(2), _I32(1)]
+        builder.call(function, [builder.bitcast(at, cgutils.voidptr_t), *hints])
 
-    return _access(build, types.float32, types.none)(array, offset)
+    return _access(build, types.float32, types.none)(array, offset, to_write)
 
 
 @intrinsic

@@ -16,25 +16,29 @@ LONG = 50.0  #: tokens, beyond which a document counts for no more
 ERRORS = 1.5  #: gains are skewed toward a few documents, so this is stricter than it looks
 LEAST_DOCUMENTS = 8  #: of which the candidate takes a quarter
 MOST_OVERLAP = 0.6  #: in words, with any old topic
-LEAST_ETA = 0.003  #: so that a few new words are not by themselves a theme
 BASE = 300.0  #: tokens of the documents' common words that smooth a candidate
-ITERATIONS = 8
+ITERATIONS = 5
 
 
-def give_birth(learner: Learner, n_docs: int) -> bool:
-    """Look for a new theme in the newest documents, and add it if it predicts others of them."""
+def give_birth(learner: Learner, n_docs: int, known: tuple[Posterior, local.Analysis] | None = None) -> bool:
+    """Look for a new theme in the newest documents, and add it if it predicts others of them.
+
+    `known` is the model as it was before them and its analysis of them, if the caller has those.
+    """
     window = learner.window
     if window.n_topics >= learner.settings.max_topics:
         return False
     docs = rows(window.docs, 0, n_docs)
-    vocabulary, words = np.unique(docs.indices, return_inverse=True)
-    entries = trials.Entries(docs.indptr, words.astype(np.int32), _tempered(docs), vocabulary)
-    past, used = _past(learner, n_docs)
+    in_use = np.bincount(docs.indices, minlength=docs.shape[1]) > 0
+    vocabulary, words = np.flatnonzero(in_use), (np.cumsum(in_use, dtype=np.int32) - 1)[docs.indices]
+    entries = trials.Entries(docs.indptr, words, _tempered(docs), vocabulary)
+    past = known[0] if known else _past(learner, n_docs)
+    usage, _, likelihood = known[1] if known else local.analyse(past, docs, learner.threads)
+    used = usage.sum(0, dtype=np.float64)
     expected = np.einsum("wk,k->w", past.counts[vocabulary], (used / (past.sizes + 1)).astype(np.float32))
     anchors = _anchors(entries, expected)
     if anchors.max() < 0:
         return False
-    likelihood = local.analyse(past, docs, learner.threads).likelihood
     totals = np.bincount(words, entries.weights)
     base = (BASE * totals / totals.sum()).astype(np.float32)
     gain, error, shares = trials.propose(entries, np.maximum(likelihood, 1e-20), base, anchors, ITERATIONS)
@@ -58,13 +62,13 @@ def _tempered(docs: csr_array) -> Floats:
     return docs.data * np.repeat(scale, np.diff(docs.indptr))
 
 
-def _past(learner: Learner, n_docs: int) -> tuple[Posterior, Floats]:
-    """The topics as they were before the newest documents, and the tokens that each has in those."""
+def _past(learner: Learner, n_docs: int) -> Posterior:
+    """The topics as they were before the newest documents."""
     recent = learner.window.part(n_docs)
     used = recent.sum(0, dtype=np.float64)
     recent *= used < 0.6 * learner.window.sizes  # a topic with little past stands for itself
     counts = np.maximum(learner.window.counts - recent, 0)
-    return replace(learner.posterior, counts=counts, eta=max(learner.posterior.eta, LEAST_ETA)), used
+    return replace(learner.posterior, counts=counts)
 
 
 def _anchors(entries: trials.Entries, expected: Floats) -> Ints:

@@ -63,7 +63,7 @@ def reassign(
                 groups, mass = load_groups(slots, u * LANES), load_shares(slots, u * LANES) * counts[u]
                 row, here = words[u] * width, zero
                 for k in range(0, width, LANES):
-                    prefetch(table, row + k)
+                    prefetch(table, row + k, False)
                     add_to(sums, usage + k, if_equal(groups, here, mass, zero))
                     here += LANES
             for k in range(0, width, LANES):
@@ -139,8 +139,10 @@ def recount(
                 old, lost = load_groups(slots, u * LANES), load_shares(slots, u * LANES) * weight
                 new, shares = load_groups(fresh, at), load_shares(fresh, at)
                 store_slots(slots, u * LANES, new, shares * STEPS)
-                gained, here = shares * weight, zero
+                gained, here, soon = shares * weight, zero, words[min(u + 4, len(words) - 1)]
+                ahead = soon * width if low <= soon < high else row  # another core may hold that row
                 for k in range(0, width, LANES):
+                    prefetch(table, ahead + k, True)
                     add_to(
                         table, row + k, if_equal(new, here, gained, zero) - if_equal(old, here, lost, zero)
                     )

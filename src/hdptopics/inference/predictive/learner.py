@@ -16,7 +16,8 @@ from hdptopics.inference.threads import Threads
 #: Sweeps smooth by this in the place of η, so that a rare word is not locked into its first topic. They
 #: count half of it in a topic's size: the whole starves small topics.
 SOFT_ETA = 0.1
-RETEST = 0.3  #: a topic is tested afresh when this share of its tokens in the window has changed
+#: A topic is tested afresh when this share of its tokens has changed, or its window so many times over.
+RETEST, MOST_TURNOVER = 0.3, 4
 
 
 @dataclass(frozen=True)
@@ -94,7 +95,7 @@ class Learner:
     def note(self, tokens: Floats) -> None:
         """Record that topics have changed by so many tokens, which may make their tests due again."""
         self.news += tokens
-        changed = np.abs(self.news) > RETEST * self.held
+        changed = np.abs(self.news) > np.minimum(RETEST * self.window.sizes, MOST_TURNOVER * self.held)
         self.failures[changed], self.news[changed] = 0, 0
 
     def archive(self) -> Floats:

@@ -10,7 +10,6 @@ from hdptopics.inference.predictive.window import Window
 from hdptopics.inference.state import Floats, Ints
 
 GAIN_PER_TOKEN, LEAST_GAIN = 3.5e-4, 20.0  #: the threshold of a split, in nats
-STREAM_MARGIN = 1.5  #: a stream retests for ever, so it asks for more, or topics would creep up in number
 MERGE_BELOW = 0.5  #: of that threshold; the gap keeps a split from being undone at once
 #: The entries that a test reads: at first half, within these bounds. Long documents raise both.
 SAMPLE, MAX_SAMPLE = 8_000, 400_000
@@ -63,8 +62,7 @@ def revise(learner: Learner, tested: Ints, errors: float, n_new: int = 0) -> int
     room = learner.settings.max_topics - posterior.n_topics + len(merges)
     spared = np.isin(posterior.tags, posterior.kept_whole) | (room <= 0)
     spared[[topic for merge in merges for topic in merge[:2]]] = True
-    bar = need * (STREAM_MARGIN if n_new else 1)
-    splits = _splits(learner, entries, tested[~spared[tested]].tolist(), bar, errors)[:room]
+    splits = _splits(learner, entries, tested[~spared[tested]].tolist(), need, errors)[:room]
     learner.failures[tested] += 1
     if merges or splits:
         archive = learner.archive()

@@ -14,7 +14,7 @@ from hdptopics.inference.threads import Threads
 
 ARCHIVE_WEIGHT = 1e6  #: the most tokens that the archive counts for in β, so that a new topic can matter
 STEADINESS = 4.0  #: nats that it costs to change η by a factor of e, so that a few words cannot throw it
-ETA_RANGE = (1e-3, 1.0)
+ETA_RANGE = (3e-3, 1.0)  #: any lower, and a few new words would by themselves pass for a theme
 
 
 def learn_weights(

@@ -76,7 +76,7 @@ def _step(
     state: State, docs: csr_array, copies: Floats, settings: Settings, threads: Threads
 ) -> tuple[State, list[Move]]:
     state, n_new = _made_room(state, docs, copies, settings.half_life), docs.shape[0]
-    eta, score = learn_eta(state.posterior, rows(docs, 0, rows_within(docs, fit.PROBE_CELLS)), threads)
+    eta, score = learn_eta(state.posterior, rows(docs, 0, rows_within(docs, fit.PROBE_CELLS // 2)), threads)
     analysis = local.analyse(state.posterior, docs, threads)
     learner = Learner(state, settings, threads, (docs, copies))
     window, learner.posterior = learner.window, replace(state.posterior, eta=eta)
@@ -85,14 +85,18 @@ def _step(
 
     # Births come before any sweep, which would let an old topic learn the new theme's words.
     untested, unswept = state.untested + docs.nnz, state.unswept + docs.nnz
-    if settings.moves and untested >= min(RECENT_CELLS, window.docs.nnz) / 8:
-        n_recent = max(n_new, rows_within(window.docs, RECENT_CELLS))
+    recent = min(RECENT_CELLS, window.docs.nnz / 3)  # a theme is new only against a past
+    if settings.moves and untested >= recent / 8:
+        n_recent = max(n_new, rows_within(window.docs, recent))
         untested = 0
-        while len(learner.moves) < MAX_BIRTHS and give_birth(learner, n_recent):
+        known = (state.posterior, analysis) if n_recent == n_new else None
+        while len(learner.moves) < MAX_BIRTHS and give_birth(learner, n_recent, known):
+            known = None
             learner.sweep(3, n_recent)
-    learner.sweep(4, n_new)
+    learner.sweep(3, n_new)
 
-    if learner.moves or unswept >= window.docs.nnz / 8:
+    # A full window is revised when a quarter of it is new. A small one is cheap, and is revised sooner.
+    if unswept >= window.docs.nnz * max(window.docs.nnz / fit.WINDOW_CELLS / 4, 1 / 32):
         unswept = 0
         learner.sweep(1)
         for _ in range(MAX_ROUNDS):

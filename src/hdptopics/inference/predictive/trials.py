@@ -6,7 +6,7 @@ entries, it would find topics in pure noise.)
 """
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -76,6 +76,14 @@ def gather(
 
 
 @kernel
+def _tally(results: Floats, train: Any, gain: Any) -> None:
+    """Add a document's gain to the training documents' sum, or to the held-out ones' sum and squares."""
+    add_to(results, 0, train * gain)
+    add_to(results, LANES, (1 - train) * gain)
+    add_to(results, 2 * LANES, (1 - train) * gain * gain)
+
+
+@kernel
 def _divide(
     starts: Ints, words: Ints, weights: Floats, evidence: Floats, given: Floats, sides: Floats,
     settings: Floats, anchors: Floats, trains: Floats, iterations: int,
@@ -141,9 +149,7 @@ def _divide(
                     gain += log((p0 + p1) / ((before0 + before1) * (s + SCORING_PULL))) * x
                     before0, before1 = before0 + p0 / (p0 + p1) * x, before1 + p1 / (p0 + p1) * x
             size1 = rest1 + train * n1
-            add_to(results, 0, train * gain)
-            add_to(results, LANES, (1 - train) * gain)
-            add_to(results, 2 * LANES, (1 - train) * gain * gain)
+            _tally(results, train, gain)
 
 
 @kernel
@@ -175,27 +181,37 @@ def _propose(
                 n, n1, own = n + weights[u], n1 + share * weights[u], own + share * evidence[u]
             rest = larger(size - train * own, 0)
             a1 = (rest + 0.5) / (larger(rest, everything) + 1)
-            inverse, before0, before1, gain, own = 1 / (rest + smoothing), 1 - a1 + 1e-6, a1, zero, zero
-            for u in range(starts[j], starts[j + 1]):
-                old, at, x = load(shares, u * LANES), words[u] * LANES, weights[u]
-                s = larger(load(counts, at) - train * evidence[u] * old, 0)
-                like = (s + base[words[u]]) * inverse
-                if iteration < iterations:
-                    others1 = larger(n1 - old * x, 0)
-                    p0, p1 = (larger(n - x - others1, 0) + before0) * likelihood[u], like * (others1 + a1)
+            a0, inverse = 1 - a1 + 1e-6, 1 / (rest + smoothing)
+            if iteration < iterations:
+                own = zero
+                for u in range(starts[j], starts[j + 1]):
+                    old, at, x = load(shares, u * LANES), words[u] * LANES, weights[u]
+                    s, others1 = (
+                        larger(load(counts, at) - train * evidence[u] * old, 0),
+                        larger(n1 - old * x, 0),
+                    )
+                    p0 = likelihood[u] * (larger(n - x - others1, 0) + a0)
+                    p1 = (s + base[words[u]]) * inverse * (others1 + a1)
                     share = p1 / (p0 + p1)
                     store(shares, u * LANES, share)
                     store(counts, at, s + train * evidence[u] * share)
-                    n1 = others1 + share * x
-                else:
-                    p0, p1 = before0 * likelihood[u], before1 * like
-                    gain += log((p0 + p1) / ((before0 + before1) * likelihood[u])) * x
+                    n1, own = others1 + share * x, own + share * evidence[u]
+                size = rest + train * own
+                continue
+            # The model knows the rest of the document. To be fair, the candidate reads the even entries
+            # before it predicts the odd ones, and then, afresh, the odd ones before the even.
+            before0, before1, gain = a0, a1, zero
+            for leg in range(4):
+                if leg == 2:
+                    before0, before1 = a0, a1
+                for u in range(starts[j] + (leg + 1) // 2 % 2, starts[j + 1], 2):
+                    s = larger(
+                        load(counts, words[u] * LANES) - train * evidence[u] * load(shares, u * LANES), 0
+                    )
+                    p0, p1, x = before0 * likelihood[u], before1 * (s + base[words[u]]) * inverse, weights[u]
+                    gain += log((p0 + p1) / ((before0 + before1) * likelihood[u])) * x * (leg % 2)
                     before0, before1 = before0 + p0 / (p0 + p1) * x, before1 + p1 / (p0 + p1) * x
-                own += load(shares, u * LANES) * evidence[u]
-            size = rest + train * own
-            add_to(results, 0, train * gain)
-            add_to(results, LANES, (1 - train) * gain)
-            add_to(results, 2 * LANES, (1 - train) * gain * gain)
+            _tally(results, train, gain)
 
 
 def divide(entries: Entries, given: Floats, sides: Floats, anchors: Ints, iterations: int) -> Outcome:
