@@ -66,7 +66,9 @@ def _slice(block: csr_array, shared: tuple[int, int, int], _: Threads) -> Distin
 
 def add(a: Floats, b: Floats) -> Floats:
     """In the memory of `a` where it can be, since these sums are as large as the model."""
-    return np.add(a, b, out=a if a.dtype == np.float64 else None, dtype=np.float64)
+    total = np.asarray(a, np.float64)
+    total += b
+    return total
 
 
 class ShardedCorpus:
