@@ -144,3 +144,18 @@ def test_one_method_carries_on_from_the_other(model):
     other = {"predictive": "meanfield", "meanfield": "predictive"}[model.method]
     model.set_params(method=other).partial_fit(more(SMALL_TOPICS, 200, 1))
     assert list(model.topic_ids_) == [0, 1, 2] and planted.recovered(SMALL_TOPICS, model.components_) == 3
+
+
+def test_the_same_documents_again_split_nothing():
+    model = HDP(n_jobs=1).fit(SMALL)
+    for _ in range(6):
+        model.partial_fit(SMALL)
+    assert model.events_ == []
+
+
+def test_faded_documents_bring_no_new_topics():
+    model = HDP(n_jobs=1, half_life=100).fit(SMALL)
+    for day in range(40):
+        model.partial_fit(more(SMALL_TOPICS[: 2 if day >= 8 else 3], 100, day))
+    assert set(model.topic_ids_) <= {0, 1, 2}
+    assert {event.kind for event in model.events_} <= {"merged"}  # the theme that ended is forgotten
