@@ -9,7 +9,7 @@ from hdptopics.errors import InputError
 from hdptopics.inference.edits import Merge, Split, edited
 from hdptopics.inference.predictive import local
 from hdptopics.inference.predictive.learner import Learner, State
-from hdptopics.inference.predictive.moves import try_split, with_past
+from hdptopics.inference.predictive.moves import make, try_split
 from hdptopics.inference.predictive.window import Window
 from hdptopics.inference.state import Ints, Move, Settings
 from hdptopics.inference.threads import Threads
@@ -63,9 +63,7 @@ def _made(
         edit = edited(state.posterior, merges, splits)
         return State(edit.posterior, state.score, state.documents, steps=state.steps), edit.moves
     learner = Learner(state, settings, threads)
-    archive, entries = learner.archive(), learner.window.entries()
-    divided = [with_past(learner.window, split, entries[split.parent], archive, 0) for split in splits]
-    learner.apply(merges, [now for now, _ in divided], [past for _, past in divided], archive)
+    make(learner, merges, splits, learner.window.entries() if splits else [])
     return learner.state(), learner.moves
 
 

@@ -10,7 +10,7 @@ from hdptopics.inference.distinct import rows, rows_within
 from hdptopics.inference.lanes import LANES, STEPS
 from hdptopics.inference.predictive import local
 from hdptopics.inference.predictive.learner import Learner, State, conserved
-from hdptopics.inference.predictive.moves import due, revise, thin_out
+from hdptopics.inference.predictive.moves import TRIES, due, revise, thin_out
 from hdptopics.inference.predictive.priors import learn_eta
 from hdptopics.inference.state import Floats, Posterior, Settings
 from hdptopics.inference.threads import Threads
@@ -92,7 +92,7 @@ def search(state: State, settings: Settings, threads: Threads) -> State:
     elif state.steps >= MAX_ROUNDS:
         stage = "averaging"
     else:
-        tries = 2 if stage == "growing" else 3 if slack else 5
+        tries = TRIES if stage == "growing" else 3 if slack else 5
         moved = revise(learner, due(learner, tries), errors=1) > slack
         waiting = len(due(learner, tries)) > 4 * slack
         if moved or (waiting and stage == "growing"):
@@ -119,7 +119,7 @@ def _average(state: State, settings: Settings, threads: Threads) -> State:
     learner.sweep(SWEEPS)
     total = np.zeros_like(learner.window.table)
     learner.sweep(MEAN_SWEEPS, total=total)
-    learner.failures[:], learner.news[:] = 2, 0  # a stream tests a topic once it has changed
+    learner.failures[:], learner.news[:] = TRIES, 0  # a stream tests a topic once it has changed
     learner.window.table = total
     return _trimmed(replace(learner.state(), done=True, stage="done"))
 

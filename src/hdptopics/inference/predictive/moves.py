@@ -13,6 +13,7 @@ GAIN_PER_TOKEN, LEAST_GAIN = 3.5e-4, 20.0  #: the threshold of a split, in nats
 MERGE_BELOW = 0.5  #: of that threshold; the gap keeps a split from being undone at once
 #: The entries that a test reads: at first half, within these bounds. Long documents raise both.
 SAMPLE, MAX_SAMPLE = 8_000, 400_000
+TRIES = 2  #: tests that a topic has after each change
 ITERATIONS, MERGE_ITERATIONS = 8, 2
 SPARE_WORK = 2e6  #: entries x iterations that a round may spend on longer fits
 ALIKE, SAME_WORDS = 0.65, 0.8  #: overlaps in words; an even blend of two topics overlaps each by 0.71
@@ -27,7 +28,7 @@ def threshold(learner: Learner) -> float:
     )
 
 
-def due(learner: Learner, tries: int = 2) -> Ints:
+def due(learner: Learner, tries: int = TRIES) -> Ints:
     """The topics that have failed fewer tests than this since they last changed."""
     return np.flatnonzero((learner.failures < tries) & learner.settings.moves)
 
@@ -46,7 +47,7 @@ def thin_out(learner: Learner, least_tokens: float = 0) -> int:
     pairs.sort(key=lambda pair: -alike[tuple(pair)])
     merges = disjoint(Merge(a, b, 0.0) for a, b in pairs)
     if merges:
-        learner.apply(merges, [], [], learner.archive())
+        make(learner, merges, [], [])
     return len(merges)
 
 
@@ -65,10 +66,17 @@ def revise(learner: Learner, tested: Ints, errors: float, n_new: int = 0) -> int
     splits = _splits(learner, entries, tested[~spared[tested]].tolist(), need, errors)[:room]
     learner.failures[tested] += 1
     if merges or splits:
-        archive = learner.archive()
-        divided = [with_past(learner.window, s, entries[s.parent], archive, n_new) for s in splits]
-        learner.apply(merges, [now for now, _ in divided], [past for _, past in divided], archive)
+        make(learner, merges, splits, entries, n_new)
     return len(merges) + len(splits)
+
+
+def make(
+    learner: Learner, merges: list[Merge], splits: list[Split], entries: list[Ints], n_new: int = 0
+) -> None:
+    """Apply moves to the window and the archive. Only splits need `entries`."""
+    archive = learner.archive()
+    divided = [with_past(learner.window, s, entries[s.parent], archive, n_new) for s in splits]
+    learner.apply(merges, [now for now, _ in divided], [past for _, past in divided], archive)
 
 
 def _splits(
