@@ -21,6 +21,8 @@ LANES = 16
 STEPS = 256  #: a packed share is a whole number of these
 MAX_TOPICS = 128 * LANES  #: a packed slot has 7 bits for its group and 9 for its share
 
+_LOG_2 = float(np.log(2))
+
 intrinsic: Any = extending.intrinsic  # its stubs count the typing context as an argument
 _I16, _I32, _F32 = ir.IntType(16), ir.IntType(32), ir.FloatType()
 _SHORTS, _INTS, _FLOATS = (ir.VectorType(kind, LANES) for kind in (_I16, _I32, _F32))
@@ -35,7 +37,7 @@ def aligned(shape: tuple[int, ...]) -> Floats:
     """Float32 zeros that start on a cache line, so that no vector straddles two."""
     size = int(np.prod(shape))
     room = np.zeros(size + LANES, np.float32)
-    skip = -room.ctypes.data % 64 // 4
+    skip = -room.__array_interface__["data"][0] % 64 // 4
     return room[skip : skip + size].reshape(shape)
 
 
@@ -140,8 +142,27 @@ def log(_: Any, a: Any) -> Any:
         series = _every(_FLOATS, 2 / 5)
         for coefficient in (2 / 3, 2):
             series = builder.fadd(builder.fmul(series, builder.fmul(z, z)), _every(_FLOATS, coefficient))
-        whole = builder.fmul(builder.sitofp(e, _FLOATS), _every(_FLOATS, float(np.log(2))))
+        whole = builder.fmul(builder.sitofp(e, _FLOATS), _every(_FLOATS, _LOG_2))
         return builder.fadd(whole, builder.fmul(series, z))
+
+    return _lanewise(build)(a)
+
+
+@intrinsic
+def exp(_: Any, a: Any) -> Any:
+    """The exponential of numbers from −87 to 0, within 1e-5 of itself."""
+
+    def build(builder: Any, a: Any) -> Any:
+        # a = e log 2 + x, with e whole and |x| ≤ ½ log 2
+        e = builder.fptosi(
+            builder.fsub(builder.fdiv(a, _every(_FLOATS, _LOG_2)), _every(_FLOATS, 0.5)), _INTS
+        )
+        x = builder.fsub(a, builder.fmul(builder.sitofp(e, _FLOATS), _every(_FLOATS, _LOG_2)))
+        series = _every(_FLOATS, 1 / 720)
+        for coefficient in (1 / 120, 1 / 24, 1 / 6, 1 / 2, 1, 1):
+            series = builder.fadd(builder.fmul(series, x), _every(_FLOATS, coefficient))
+        bits = builder.add(builder.bitcast(series, _INTS), builder.shl(e, _every(_INTS, 23)))
+        return builder.bitcast(bits, _FLOATS)
 
     return _lanewise(build)(a)
 

@@ -7,6 +7,8 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from hdptopics.inference import tables
+
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
 
@@ -46,7 +48,7 @@ class Posterior:
     @cached_property
     def sizes(self) -> Floats:
         """The tokens in each topic."""
-        return self.counts.sum(0, dtype=np.float64)
+        return tables.sizes(self.counts)
 
 
 class Move(NamedTuple):

@@ -7,8 +7,9 @@ from scipy import sparse
 from scipy.special import gammaln
 
 from hdptopics.inference.edits import with_newborn
-from hdptopics.inference.meanfield.local import Local, local_step, share_evidence, sizes, topic_prior
+from hdptopics.inference.meanfield.local import Local, local_step, share_evidence, topic_prior
 from hdptopics.inference.state import Ints, Move, Posterior
+from hdptopics.inference.tables import sizes
 from hdptopics.inference.threads import Threads
 
 ITERATIONS = 6

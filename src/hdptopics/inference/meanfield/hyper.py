@@ -6,8 +6,9 @@ from dataclasses import replace
 import numpy as np
 from scipy import optimize, special
 
-from hdptopics.inference.meanfield.local import blocks, digamma, in_use, sizes
+from hdptopics.inference.meanfield.local import blocks, digamma, in_use
 from hdptopics.inference.state import Floats, Ints, Posterior
+from hdptopics.inference.tables import sizes
 from hdptopics.inference.threads import Threads
 
 FLOOR = 1e-6  # on each entry of β: with γ < 1 the bound grows without limit as the remainder shrinks

@@ -1,22 +1,26 @@
 """The loops over cells and words, in float32 and laid out so that they vectorise."""
 
+from typing import Any
+
 import numpy as np
 
 from hdptopics.inference.jit import kernel
+from hdptopics.inference.lanes import LANES, exp, larger, load, spread, store, total
 from hdptopics.inference.state import Floats, Ints
 
 SHIFT = 4.0  # ψ's asymptotic series is exact in float32 from here up
+PRIOR, USAGE, FACTORS = range(3)  # the rows of `topics`
 UNUSED = 1e-4  # a topic with fewer tokens than this, or than this share of the largest, leaves a document
 
 
 @kernel
-def _digamma_less_log(x: np.float32) -> np.float32:
-    """ψ(x) − log(x + SHIFT)."""
+def _digamma_less_log(x: Any) -> Any:
+    """ψ(x) − log(x + SHIFT), of a float32 or of lanes."""
     f = np.float32
     inverse = f(1) / (x + f(SHIFT))
     square = inverse * inverse
     series = f(0.5) * inverse + square * (f(1 / 12) - square * (f(1 / 120) - square * f(1 / 252)))
-    return -(series + f(1) / x + f(1) / (x + f(1)) + f(1) / (x + f(2)) + f(1) / (x + f(3)))
+    return f(-1) / x - (series + f(1) / (x + f(1)) + f(1) / (x + f(2)) + f(1) / (x + f(3)))
 
 
 @kernel
@@ -28,90 +32,81 @@ def subtract_from_log(x: Floats, out: Floats) -> None:
 
 
 @kernel
-def add_rows(x: Floats, out: Floats) -> None:
-    """Add every row to `out`, which may be more precise than they are."""
-    for row in range(x.shape[0]):
-        for column in range(x.shape[1]):
-            out[column] += x[row, column]
-
-
-@kernel
-def _assign(table: Floats, active: Ints, counts: Floats, factors: Floats, ratios: Floats) -> None:
+def _assign(own: Floats, width: int, active: Ints, live: int, topics: Floats, cells: Floats) -> None:
     """Write ratios_w = n_w / Σ_k table_kw factors_k."""
-    ratios[:] = 0
-    for k in active:
-        row, factor = table[k], factors[k]
-        for w in range(len(ratios)):
-            ratios[w] += factor * row[w]
-    for w in range(len(ratios)):
-        ratios[w] = counts[w] / ratios[w]
+    for w in range(0, width, LANES):
+        likelihood = spread(0)
+        for i in range(live):
+            likelihood += load(own, active[i] * width + w) * topics[FACTORS, i]
+        store(cells, cells.shape[1] + w, load(cells, w) / likelihood)
 
 
 @kernel
-def _count(table: Floats, active: Ints, factors: Floats, ratios: Floats, usage: Floats) -> float:
+def _count(own: Floats, width: int, active: Ints, live: int, topics: Floats, cells: Floats) -> np.float32:
     """Write usage_k = Σ_w n_w ϕ_wk, and return how far it moved."""
-    change = 0.0
-    for k in active:
-        row, total = table[k], np.float32(0)
-        for w in range(len(ratios)):
-            total += row[w] * ratios[w]
-        total *= factors[k]
-        change += abs(total - usage[k])
-        usage[k] = total
+    change = np.float32(0)
+    for i in range(live):
+        taken = spread(0)
+        for w in range(0, width, LANES):
+            taken += load(own, active[i] * width + w) * load(cells, cells.shape[1] + w)
+        usage = total(taken) * topics[FACTORS, i]
+        change += abs(usage - topics[USAGE, i])
+        topics[USAGE, i] = usage
     return change
 
 
 @kernel
-def _reweigh(prior: Floats, active: Ints, usage: Floats, factors: Floats) -> int:
-    """Write factors_k ∝ exp ψ(prior_k + usage_k). Move the topics still in use to the front; count them."""
-    top = np.float32(0)
-    for k in active:
-        top = max(top, usage[k])
-    kept, peak = 0, np.float32(-np.inf)
-    for k in active:
-        if usage[k] >= UNUSED * np.minimum(top, 1):
-            factors[k] = _digamma_less_log(prior[k] + usage[k])
-            peak = max(peak, factors[k])
-            active[kept] = k
-            kept += 1
-        else:
-            usage[k] = factors[k] = 0
-    for k in active[:kept]:
-        factors[k] = (prior[k] + usage[k] + SHIFT) * np.exp(max(factors[k] - peak, np.float32(-30)))
-    return kept
+def _reweigh(active: Ints, live: int, topics: Floats) -> int:
+    """Move the topics still in use to the front; count them. Write factors_k ∝ exp ψ(prior_k + usage_k)."""
+    top = peak = np.float32(0)
+    for i in range(live):
+        top = max(top, topics[USAGE, i])
+    kept, least = np.uint64(0), np.float32(UNUSED) * min(top, np.float32(1))
+    for i in range(live):
+        usage, prior = topics[USAGE, i], topics[PRIOR, i]
+        active[kept], topics[USAGE, kept], topics[PRIOR, kept] = active[i], usage, prior
+        kept += np.uint64(usage >= least)
+        peak = max(peak, (prior + usage) * np.float32(usage >= least))
+    peak, row = _digamma_less_log(peak), topics.shape[1]
+    for i in range(0, np.int64(kept), LANES):
+        theta = load(topics, PRIOR * row + i) + load(topics, USAGE * row + i)
+        store(topics, FACTORS * row + i, (theta + SHIFT) * exp(larger(_digamma_less_log(theta) - peak, -30)))
+    return int(np.int64(kept))
 
 
 @kernel
 def settle(
-    indptr: Ints,
-    words: Ints,
-    counts: Floats,
-    table: Floats,
-    prior: Floats,
-    updates: int,
-    tolerance: float,
-    factors: Floats,
-    usage: Floats,
-    ratios: Floats,
-) -> None:
-    """The local step for some documents, from `factors`. Writes `factors`, `usage` and `ratios`."""
+    indptr: Ints, words: Ints, counts: Floats, table: Floats, prior: Floats, updates: int, tolerance: float,
+    factors: Floats, usage: Floats, ratios: Floats, own: Floats, cells: Floats, topics: Floats, active: Ints,
+) -> None:  # fmt: skip
+    """The local step for some documents, from `factors`. Writes `factors`, `usage` and `ratios`.
+
+    The rest is scratch for one document. `own` is its part of the table, topic by topic, so that skipping a
+    topic is free. `cells` has its counts, then its ratios. `topics` describes those that are still `active`.
+    """
     n_topics = len(prior)
-    active = np.empty(n_topics, np.int32)
     for d in range(len(indptr) - 1):
-        first, last = indptr[d], indptr[d + 1]
-        own = np.empty((n_topics, last - first), np.float32)  # topic-major: skipping a topic is free
-        length = 0.0
-        for w in range(last - first):
-            length += counts[first + w]
-            row = table[words[first + w]]
-            for k in range(n_topics):
-                own[k, w] = row[k]
+        first, n_cells, length = indptr[d], indptr[d + 1] - indptr[d], 0.0
+        width = (n_cells + LANES - 1) // LANES * LANES
         for k in range(n_topics):
             active[k] = k
+            topics[PRIOR, k], topics[USAGE, k], topics[FACTORS, k] = prior[k], 0, factors[d, k]
+            factors[d, k] = 0
+            store(own, k * width + max(width - LANES, 0), spread(1))  # spare lanes must not divide by zero
+        store(cells, max(width - LANES, 0), spread(0))
+        for w in range(n_cells):
+            length += counts[first + w]
+            cells[0, w], row = counts[first + w], table[words[first + w]]
+            for k in range(n_topics):
+                own[np.uint64(k * width + w)] = row[k]
         live = n_topics
         for update in range(updates):
             if update:
-                live = _reweigh(prior, active[:live], usage[d], factors[d])
-            _assign(own, active[:live], counts[first:last], factors[d], ratios[first:last])
-            if _count(own, active[:live], factors[d], ratios[first:last], usage[d]) <= tolerance * length:
+                live = _reweigh(active, live, topics)
+            _assign(own, width, active, live, topics, cells)
+            if _count(own, width, active, live, topics, cells) <= tolerance * length:
                 break
+        for i in range(live):
+            factors[d, active[i]], usage[d, active[i]] = topics[FACTORS, i], topics[USAGE, i]
+        for w in range(n_cells):
+            ratios[first + w] = cells[1, w]

@@ -8,8 +8,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse, special
 
+from hdptopics.inference.lanes import aligned, padded
 from hdptopics.inference.meanfield import kernels
 from hdptopics.inference.state import Floats, Ints, Posterior
+from hdptopics.inference.tables import sizes
 from hdptopics.inference.threads import Threads
 
 BLOCK = 1 << 17  # table entries that are worked on at once, to stay in cache
@@ -78,13 +80,6 @@ def blocks(n_rows: int, n_columns: int) -> list[slice]:
     return [slice(first, first + step) for first in range(0, n_rows, step)]
 
 
-def sizes(counts: Floats) -> Floats:
-    """Tokens in each topic."""
-    totals = np.zeros(counts.shape[1])
-    kernels.add_rows(np.ascontiguousarray(counts, np.float32), totals)
-    return totals
-
-
 def word_table(posterior: Posterior, words: Ints, threads: Threads) -> Floats:
     """exp E log φ_kw = exp(ψ(λ_kw) − ψ(Σ_w λ_kw)), with each word scaled to a peak of 1."""
     counts, eta = posterior.counts, posterior.eta
@@ -133,9 +128,13 @@ def settle(
     def run(rows: tuple[int, int]) -> None:
         a, b = rows
         cells = batch.indptr[a : b + 1], batch.indices, batch.data
-        kernels.settle(*cells, table, prior, *effort, factors[a:b], usage[a:b], ratios)
+        width = padded(np.diff(cells[0]).max(initial=1))
+        scratch = aligned((len(prior) * width,)), aligned((2, width)), aligned((3, padded(len(prior))))
+        results = factors[a:b], usage[a:b], ratios
+        kernels.settle(*cells, table, prior, *effort, *results, *scratch, np.empty(len(prior), np.int32))
 
-    cuts = np.flatnonzero(np.diff(batch.indptr // max(1, TASK // len(prior)))) + 1
+    task = min(TASK // len(prior), batch.nnz // threads.count + 1000)
+    cuts = np.flatnonzero(np.diff(batch.indptr // task)) + 1
     threads.map(run, pairwise([0, *cuts, shape[0]]))
     return Local(batch, words, table, factors, _like(batch, ratios), usage)
 

@@ -12,10 +12,10 @@ from hdptopics.inference.meanfield.local import (
     blocks,
     local_step,
     share_evidence,
-    sizes,
     topic_prior,
 )
 from hdptopics.inference.state import Floats, Posterior
+from hdptopics.inference.tables import sizes
 from hdptopics.inference.threads import Threads
 
 DOCUMENTS = 4096  # analysed at once

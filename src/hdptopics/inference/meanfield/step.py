@@ -8,8 +8,9 @@ from scipy.sparse import csr_array
 
 from hdptopics.inference.edits import Merge, Split, edited
 from hdptopics.inference.meanfield import hyper, merges, splits
-from hdptopics.inference.meanfield.local import Local, sizes
+from hdptopics.inference.meanfield.local import Local
 from hdptopics.inference.state import Floats, Ints, Move, Posterior, Settings
+from hdptopics.inference.tables import sizes
 from hdptopics.inference.threads import Threads
 
 TRIED, KEPT = 8, 3  # splits in one minibatch
