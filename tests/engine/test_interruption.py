@@ -103,8 +103,9 @@ def sigint(monkeypatch):
 
     def counted(*arguments):
         left[0] -= 1
+        due = not left[0]  # the work may give threads work of its own
         result = run(*arguments)
-        if not left[0]:
+        if due:
             signal.raise_signal(signal.SIGINT)
         return result
 

@@ -21,7 +21,7 @@ def _mix(x: np.uint64) -> np.uint64:
 def _hash_rows(indptr: Ints, words: Ints, count_bits: Ints, seed: np.uint64, out: Ints) -> None:
     for d in range(len(out)):
         value = seed
-        for u in range(indptr[d], indptr[d + 1]):
+        for u in range(np.uint64(indptr[d]), np.uint64(indptr[d + 1])):  # unsigned, so that it vectorises
             value += _mix(np.uint64(words[u]) << np.uint64(32) | np.uint64(count_bits[u]))
         out[d] = _mix(value)
 

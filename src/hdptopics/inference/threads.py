@@ -35,8 +35,13 @@ class Threads:
         helpers = [self._pool.submit(work) for _ in range(min(self.count, len(results)) - 1) if self._pool]
         work()
         for helper in helpers:
-            helper.result()
+            if not helper.cancel():  # one that has not woken yet is not worth the wait
+                helper.result()
         return results
+
+    def together(self, *jobs: Callable[[], Any]) -> list[Any]:
+        """The results of different jobs, which may use the pool themselves."""
+        return self.map(lambda job: job(), jobs)
 
     def __enter__(self) -> Self:
         return self

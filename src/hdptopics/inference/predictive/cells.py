@@ -7,6 +7,7 @@ topics and unbiased beyond, takes 32 bytes whatever K is, and needs no branch to
 
 import numpy as np
 
+from hdptopics.inference import atomics
 from hdptopics.inference.jit import kernel
 from hdptopics.inference.lanes import (
     LANES,
@@ -32,153 +33,212 @@ from hdptopics.inference.state import Floats, Ints
 
 NOISE = 4096  #: offsets into the table of uniform numbers
 NOISE_ROOM = NOISE + MAX_TOPICS + LANES
+PATIENCE = 200_000  #: looks at the next task, about a millisecond's worth, before a thread gives way
+GATHERED = 2048  #: cells from which `recount` picks its own at a time
+AHEAD = 8  #: cells by which a row of the table is asked for before its use
 BEFORE, AFTER, TABLES, USAGE, SCALE = range(5)  #: the rows of a chunk's sums; the last two are scratch
 
 #: Neighbours have learned from a token's last share, and hand some of it back. So this many tokens more
 #: than its own are left out of each count. Without it, short texts stay spread over many topics.
 DOCUMENT_ECHO, WORD_ECHO = 1.0, 0.5
+#: Documents that get few updates need more, or they blur the topics. After many it would sharpen too much.
+HASTY_ECHO = 2.0
 #: Each update overshoots by this much, which about halves the number of sweeps.
 OVERSHOOT = 0.5
 
 
 @kernel
 def reassign(
-    indptr: Ints, words: Ints, counts: Floats, copies: Floats, slots: Ints, chunks: Ints,
-    table: Floats, sizes: Floats, prior: Floats, live: Floats, eta: float, smoothing: float, noise: Floats,
-    with_tables: bool, seed: int, base: int, fresh: Ints, sums: Floats,
+    indptr: Ints, words: Ints, counts: Floats, copies: Floats, slots: Ints, first: int, last: int,
+    table: Floats, sizes: Floats, prior: Floats, live: Floats, eta: float, smoothing: float, echo: float,
+    noise: Floats, with_tables: bool, seed: int, base: int, fresh: Ints, sums: Floats,
 ) -> None:  # fmt: skip
-    """The local step. Writes cell u's slots to `fresh[u - base]`, and each chunk's totals to `sums`.
+    """The local step for some documents. Writes cell u's slots to `fresh[u - base]`, and totals to `sums`.
 
     r_k ∝ (S⁻_wk + η) / (S⁻_k + Wη) × (N⁻_jk + αβ_k), where S⁻ leaves out the document, with all its
-    copies, and N⁻ leaves out one token. `smoothing` is Wη, and `chunks` divide the documents.
+    copies, and N⁻ leaves out one token. `smoothing` is Wη.
     """
     width, zero = table.shape[1], spread(0)
-    for chunk in range(len(chunks) - 1):
-        out = chunk * sums.shape[1] * width
-        usage, scale = out + USAGE * width, out + SCALE * width
-        for d in range(chunks[chunk], chunks[chunk + 1]):
+    usage, scale = USAGE * width, SCALE * width
+    for k in range(0, usage, LANES):
+        store(sums, k, zero)
+    for d in range(first, last):
+        for k in range(0, width, LANES):
+            store(sums, usage + k, zero)
+        for u in range(indptr[d], indptr[d + 1]):
+            groups, mass = load_groups(slots, u * LANES), load_shares(slots, u * LANES) * counts[u]
+            here = zero
             for k in range(0, width, LANES):
-                store(sums, usage + k, zero)
-            for u in range(indptr[d], indptr[d + 1]):
-                groups, mass = load_groups(slots, u * LANES), load_shares(slots, u * LANES) * counts[u]
-                row, here = words[u] * width, zero
-                for k in range(0, width, LANES):
-                    prefetch(table, row + k, False)
-                    add_to(sums, usage + k, if_equal(groups, here, mass, zero))
-                    here += LANES
-            for k in range(0, width, LANES):
-                own = load(sums, usage + k) * copies[d]
-                store(sums, scale + k, load(live, k) / (larger(load(sizes, k) - own, 0) + smoothing))
-                add_to(sums, out + BEFORE * width + k, own)
+                add_to(sums, usage + k, if_equal(groups, here, mass, zero))
+                here += LANES
+        for k in range(0, width, LANES):
+            own = load(sums, usage + k) * copies[d]
+            store(sums, scale + k, load(live, k) / (larger(load(sizes, k) - own, 0) + smoothing))
+            add_to(sums, BEFORE * width + k, own)
 
-            # N_j is corrected after each quarter of the document, so that cells need not wait for each other.
-            stride = min(max((indptr[d + 1] - indptr[d]) // 4, 1), 16)
-            for start in range(indptr[d], indptr[d + 1], stride):
-                stop = min(start + stride, indptr[d + 1])
-                for u in range(start, stop):
-                    groups, shares = load_groups(slots, u * LANES), load_shares(slots, u * LANES)
-                    own_tokens, own_words = (
-                        shares * (1 + DOCUMENT_ECHO),
-                        shares * (counts[u] * copies[d] + WORD_ECHO),
-                    )
-                    row, luck = words[u] * width, (u + seed) * 2654435761 >> 12 & NOISE - 1
-                    seen, picked, here = zero, zero, zero
-                    for k in range(0, width, LANES):
-                        n, s = load(sums, usage + k), load(table, row + k)
-                        n, s = (
-                            if_equal(groups, here, n - own_tokens, n),
-                            if_equal(groups, here, s - own_words, s),
-                        )
-                        term = (larger(s, 0) + eta) * load(sums, scale + k) * (larger(n, 0) + load(prior, k))
-                        seen += term
-                        picked = if_less(seen * load(noise, luck + k), term, here, picked)
-                        here += LANES
-                    pushed = larger(seen * (1 + OVERSHOOT) - shares * OVERSHOOT * total(seen), 0)
-                    steps = pushed * (np.float32(STEPS) / total(pushed)) + load(noise, luck + width)
-                    store_slots(fresh, (u - base) * LANES, picked, steps)
-                for u in range(start, stop):
-                    old, lost = load_groups(slots, u * LANES), load_shares(slots, u * LANES) * counts[u]
-                    at, here = (u - base) * LANES, zero
-                    new, gained = load_groups(fresh, at), load_shares(fresh, at) * counts[u]
-                    for k in range(0, width, LANES):
-                        add_to(
-                            sums,
-                            usage + k,
-                            if_equal(new, here, gained, zero) - if_equal(old, here, lost, zero),
-                        )
-                        here += LANES
-
-            for k in range(0, width, LANES):
-                add_to(sums, out + AFTER * width + k, load(sums, usage + k) * copies[d])
-            for k in range(0, width * with_tables, LANES):
-                # Expected tables: P(N > 0) ≈ 1 − exp(−N), times the tables of N / P tokens.
-                n, a = larger(load(sums, usage + k), 1e-9), load(prior, k)
-                odds = n * (1 + n * (0.5 + n * (1 / 6 + n / 20)))
-                present = odds / (1 + odds)
-                add_to(
-                    sums,
-                    out + TABLES * width + k,
-                    present * (1 + a * log((a + n / present - 0.5) / (a + 0.5))),
+        # N_j is corrected after each quarter of the document, so that cells need not wait for each other.
+        stride = min(max((indptr[d + 1] - indptr[d]) // 4, 1), 16)
+        for start in range(indptr[d], indptr[d + 1], stride):
+            stop = min(start + stride, indptr[d + 1])
+            for u in range(start, stop):
+                groups, shares = load_groups(slots, u * LANES), load_shares(slots, u * LANES)
+                own_tokens, own_words = (
+                    shares * (np.float32(1) + echo),
+                    shares * (counts[u] * copies[d] + WORD_ECHO),
                 )
+                row, luck = words[u] * width, (u + seed) * 2654435761 >> 12 & NOISE - 1
+                ahead = words[np.uint64(min(u + AHEAD, len(words) - 1))] * width
+                seen, picked, here = zero, zero, zero
+                for k in range(0, width, LANES):
+                    prefetch(table, ahead + k, False)
+                    n, s = load(sums, usage + k), load(table, row + k)
+                    n, s = (
+                        if_equal(groups, here, n - own_tokens, n),
+                        if_equal(groups, here, s - own_words, s),
+                    )
+                    term = (larger(s, 0) + eta) * load(sums, scale + k) * (larger(n, 0) + load(prior, k))
+                    seen += term
+                    picked = if_less(seen * load(noise, luck + k), term, here, picked)
+                    here += LANES
+                pushed = larger(seen * (1 + OVERSHOOT) - shares * OVERSHOOT * total(seen), 0)
+                steps = pushed * (np.float32(STEPS) / total(pushed)) + load(noise, luck + width)
+                store_slots(fresh, (u - base) * LANES, picked, steps)
+            for u in range(start, stop):
+                old, lost = load_groups(slots, u * LANES), load_shares(slots, u * LANES) * counts[u]
+                at, here = (u - base) * LANES, zero
+                new, gained = load_groups(fresh, at), load_shares(fresh, at) * counts[u]
+                for k in range(0, width, LANES):
+                    add_to(
+                        sums,
+                        usage + k,
+                        if_equal(new, here, gained, zero) - if_equal(old, here, lost, zero),
+                    )
+                    here += LANES
+
+        for k in range(0, width, LANES):
+            add_to(sums, AFTER * width + k, load(sums, usage + k) * copies[d])
+        for k in range(0, width * with_tables, LANES):
+            # Expected tables: P(N > 0) ≈ 1 − exp(−N), times the tables of N / P tokens.
+            n, a = larger(load(sums, usage + k), 1e-9), load(prior, k)
+            odds = n * (1 + n * (0.5 + n * (1 / 6 + n / 20)))
+            present = odds / (1 + odds)
+            add_to(
+                sums,
+                TABLES * width + k,
+                present * (1 + a * log((a + n / present - 0.5) / (a + 0.5))),
+            )
 
 
 @kernel
 def recount(
-    indptr: Ints, words: Ints, counts: Floats, copies: Floats, first: int, last: int, low: int, high: int,
-    fresh: Ints, slots: Ints, table: Floats,
+    words: Ints, weights: Floats, first: int, last: int, low: int, high: int,
+    fresh: Ints, slots: Ints, table: Floats, mine: Ints,
 ) -> None:  # fmt: skip
-    """Put `fresh` in the place of `slots` and correct `table`, for some documents and a range of words.
+    """Count `fresh` into `table`, for some cells and a range of words. It replaces `slots`, if there are any.
 
-    Threads take different words, so each sum is made in one order whatever their number.
+    Threads take different words, so each sum is made in one order whatever their number. `mine` is scratch.
     """
-    width, zero, base = table.shape[1], spread(0), indptr[first]
-    for d in range(first, last):
-        for u in range(indptr[d], indptr[d + 1]):
-            if low <= words[u] < high:
-                row, weight, at = words[u] * width, counts[u] * copies[d], (u - base) * LANES
-                old, lost = load_groups(slots, u * LANES), load_shares(slots, u * LANES) * weight
-                new, shares = load_groups(fresh, at), load_shares(fresh, at)
+    width, zero = table.shape[1], spread(0)
+    for start in range(first, last, len(mine)):
+        n = 0
+        for u in range(start, min(start + len(mine), last)):
+            mine[n] = u
+            n += (words[u] >= low) & (words[u] < high)
+        for i in range(n):
+            u, soon = mine[i], mine[min(i + AHEAD, n - 1)]
+            row, ahead, at = words[u] * width, words[soon] * width, (u - first) * LANES
+            new, shares, old, lost = load_groups(fresh, at), load_shares(fresh, at), zero, zero
+            if len(slots):
+                old, lost = load_groups(slots, u * LANES), load_shares(slots, u * LANES) * weights[u]
                 store_slots(slots, u * LANES, new, shares * STEPS)
-                gained, here, soon = shares * weight, zero, words[min(u + 4, len(words) - 1)]
-                ahead = soon * width if low <= soon < high else row  # another core may hold that row
-                for k in range(0, width, LANES):
-                    prefetch(table, ahead + k, True)
-                    add_to(
-                        table, row + k, if_equal(new, here, gained, zero) - if_equal(old, here, lost, zero)
-                    )
-                    here += LANES
+            gained, here = shares * weights[u], zero
+            for k in range(0, width, LANES):
+                prefetch(table, ahead + k, True)
+                add_to(table, row + k, if_equal(new, here, gained, zero) - if_equal(old, here, lost, zero))
+                here += LANES
+
+
+@kernel
+def sweep(
+    indptr: Ints, words: Ints, counts: Floats, copies: Floats, weights: Floats, slots: Ints,
+    chunks: Ints, word_ranges: Ints, seeds: Ints, table: Floats, sizes: Floats, vectors: Floats,
+    eta: float, smoothing: float, echo: float, noise: Floats, with_tables: bool,
+    fresh: Ints, sums: Floats, seen: Floats, begun: Ints, ended: Ints, mine: Ints,
+) -> bool:  # fmt: skip
+    """Help with a sweep, and say whether its last task has begun. If not, the wait for another was long.
+
+    Each block has a task for each of its `chunks`, which reassigns it, and then one for each range of words,
+    which recounts them. A task may begin once all those before its own kind have ended. Threads wait for that
+    without sleeping, since waking one takes as long as a task. None holds a task between calls, so any
+    one of them can finish the sweep alone.
+
+    `vectors` has the `sizes` in float32, then αβ, then 1 for each real topic. `seen` gets each topic's
+    tokens and tables.
+    """
+    n_blocks, n_chunks = len(seeds), len(sums)
+    n_tasks, waited = n_chunks + len(word_ranges) - 1, 0
+    while waited < PATIENCE:
+        task = atomics.read(begun)
+        block, i = task // n_tasks, task % n_tasks
+        if block == n_blocks:
+            return True
+        if atomics.read(ended) < block * n_tasks + n_chunks * (i >= n_chunks) or not atomics.claim(
+            begun, task
+        ):
+            waited += 1
+            continue
+        at, waited = block * n_chunks, 0
+        base, stop = np.int64(indptr[chunks[at]]), np.int64(indptr[chunks[at + n_chunks]])
+        if i < n_chunks:
+            reassign(
+                indptr, words, counts, copies, slots, chunks[at + i], chunks[at + i + 1],
+                table, vectors[0], vectors[1], vectors[2], eta, smoothing, echo, noise,
+                with_tables, seeds[block], base, fresh, sums[i],
+            )  # fmt: skip
+        else:
+            low, high = word_ranges[i - n_chunks], word_ranges[i - n_chunks + 1]
+            recount(words, weights, base, stop, low, high, fresh, slots, table, mine)
+        for chunk in range(n_chunks * (i == n_chunks)):
+            for k in range(len(sizes)):
+                sizes[k] += np.float64(sums[chunk, AFTER, k]) - sums[chunk, BEFORE, k]
+                vectors[0, k] = sizes[k]
+                seen[0, k] += sums[chunk, AFTER, k]
+                seen[1, k] += sums[chunk, TABLES, k]
+        atomics.increment(ended)
+    return False
 
 
 @kernel
 def relabel(
-    indptr: Ints, words: Ints, slots: Ints, affected: Floats, target: Ints, child: Ints, part: Ints,
-    parts: Floats, noise: Floats, fresh: Ints, first: int, last: int,
+    words: Ints, slots: Ints, affected: Floats, target: Ints, child: Ints, part: Ints,
+    parts: Floats, noise: Floats, first: int, last: int, before: Ints,
 ) -> None:  # fmt: skip
-    """Write slots for new columns to `fresh`.
+    """Rewrite some cells' slots for new columns. `before` is scratch for one cell.
 
     An `affected` topic k goes to column `target[k]`, but for a share `parts[part[k], w]` to `child[k]`.
     """
     zero = spread(0)
-    for u in range(indptr[first], indptr[last]):
+    for u in range(first, last):
         groups, shares = load_groups(slots, u * LANES), load_shares(slots, u * LANES)
         moving, here = zero, zero
         for k in range(0, len(affected), LANES):
             moving += if_equal(groups, here, load(affected, k), zero)
             here += LANES
-        store_slots(fresh, u * LANES, groups * (1 - moving), shares * (1 - moving) * STEPS)
+        store_slots(before, 0, groups, shares * STEPS)
+        store_slots(slots, u * LANES, groups * (1 - moving), shares * (1 - moving) * STEPS)
         bits = which_less(0, shares * moving)
         while bits:
             lane = first_lane(bits)
             bits &= bits - 1
-            slot = np.int64(slots[u, lane])
+            slot = np.int64(before[lane])
             k, steps = (slot >> 9) * LANES + lane, slot & 511
             luck = (u * LANES + lane) * 2654435761 >> 12 & NOISE - 1
             moved = min(np.int64(parts[part[k], words[u]] * steps + noise[luck]), steps)
             for column, amount in ((target[k], steps - moved), (child[k], moved)):
-                held = np.int64(fresh[u, column % LANES])
+                held = np.int64(slots[u, column % LANES])
                 both = (held & 511) + amount  # two topics that share a lane draw for it
                 group = column // LANES if noise[luck + 1] * both < amount else held >> 9
-                fresh[u, column % LANES] = group << 9 | np.minimum(both, 511)
+                slots[u, column % LANES] = group << 9 | np.minimum(both, 511)
 
 
 @kernel
@@ -187,16 +247,21 @@ def list_entries(
 ) -> None:  # fmt: skip
     """Write (document, 256 × cell + steps) for each share above `least` at its topic's advancing place.
 
-    With no room in `entries`, it only advances: that counts them.
+    With no room in `entries`, it only advances: that counts them. Four cells share one loop over their
+    bits, since the end of each such loop is a missed branch.
     """
-    for d in range(first, last):
-        for u in range(indptr[d], indptr[d + 1]):
-            bits = which_less(least, load_shares(slots, u * LANES))
-            while bits:
-                lane = first_lane(bits)
-                bits &= bits - 1
-                slot = np.int64(slots[u, lane])
-                k = (slot >> 9) * LANES + lane
-                if len(entries):
-                    entries[places[k], 0], entries[places[k], 1] = d, u * 256 + np.minimum(slot & 511, 255)
-                places[k] += 1
+    d, stop = first, indptr[last]
+    for start in range(indptr[first], stop, 4):
+        bits = 0
+        for i in range(min(4, stop - start)):
+            bits |= which_less(least, load_shares(slots, (start + i) * LANES)) << i * LANES
+        while bits:
+            u, lane = start + first_lane(bits) // LANES, first_lane(bits) % LANES
+            bits &= bits - 1
+            slot = np.int64(slots[np.uint64(u), lane])
+            k = (slot >> 9) * LANES + lane
+            if len(entries):
+                while u >= indptr[d + 1]:
+                    d += 1
+                entries[places[k], 0], entries[places[k], 1] = d, u * 256 + np.minimum(slot & 511, 255)
+            places[k] += 1

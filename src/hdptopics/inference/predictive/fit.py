@@ -9,17 +9,20 @@ from hdptopics.inference.corpus import Corpus
 from hdptopics.inference.distinct import rows, rows_within
 from hdptopics.inference.lanes import LANES, STEPS
 from hdptopics.inference.predictive import local
-from hdptopics.inference.predictive.learner import Learner, State, conserved
+from hdptopics.inference.predictive.learner import Learner, State
 from hdptopics.inference.predictive.moves import TRIES, due, revise, thin_out
 from hdptopics.inference.predictive.priors import learn_eta
 from hdptopics.inference.state import Floats, Posterior, Settings
+from hdptopics.inference.tables import conserved
 from hdptopics.inference.threads import Threads
 
 SAMPLE_CELLS = 4_000_000  #: the most that are searched
-WINDOW_CELLS = 1_000_000  #: the most that are kept afterwards, and in a stream
+WINDOW_CELLS = 2_000_000  #: the most that are kept afterwards, and in a stream
 PROBE_CELLS = 20_000
 SWEEPS, REST_SWEEPS, MEAN_SWEEPS = 6, 24, 36  #: in a round, in a round of checking, and in the final mean
+LONG_DOCUMENT, MANY_DOCUMENTS = 200, 10_000  #: cells and documents, beyond which those numbers change
 HEAT = 1.0  #: more smoothing while random topics sort themselves, so that only broad themes can form
+MEAN_HEAT = 0.15  #: and in the final mean, whose topics then depend less on single documents
 LEAST_TOKENS = 200  #: for one of those to be kept
 MAX_ROUNDS, MAX_CHECKS = 60, 12
 MAX_PASSES, PASS_TOKENS = 6, 1.2e8  #: counting takes two passes, or as many as read about this many tokens
@@ -79,7 +82,10 @@ def search(state: State, settings: Settings, threads: Threads) -> State:
     if stage == "checking" and not state.checks:
         thin_out(learner)  # early splits can leave a topic of the words that all the others share
     learner.heat = HEAT * (stage == "sorting")
-    learner.sweep(1 if learner.posterior.n_topics == 1 else REST_SWEEPS if stage == "checking" else SWEEPS)
+    rest = REST_SWEEPS if state.checks < MAX_CHECKS // 2 else REST_SWEEPS // 2
+    learner.sweep(
+        1 if learner.posterior.n_topics == 1 else _paced(rest if stage == "checking" else SWEEPS, learner)
+    )
     eta, score = _probe(
         replace(learner.posterior, counts=np.maximum(learner.window.counts, 0)), state, threads
     )
@@ -103,6 +109,13 @@ def search(state: State, settings: Settings, threads: Threads) -> State:
     return replace(learner.state(), score=score, stage=stage, checks=checks)
 
 
+def _paced(sweeps: int, learner: Learner) -> int:
+    """Long documents settle slowly, and need more sweeps than these. Many documents do with fewer."""
+    n_docs, n_cells = learner.window.n_docs, learner.window.docs.nnz
+    more, fewer = np.clip(n_cells / n_docs / LONG_DOCUMENT, 1, 2.5), np.clip(n_docs / MANY_DOCUMENTS, 1, 4)
+    return round(sweeps * float(np.sqrt(more / fewer)))
+
+
 def _probe(posterior: Posterior, state: State, threads: Threads) -> tuple[float, float]:
     """A better η, and the score. A corpus too small to spare documents is scored on its own."""
     assert state.probe is not None and state.docs is not None
@@ -116,9 +129,10 @@ def _average(state: State, settings: Settings, threads: Threads) -> State:
     assert state.probe is not None and state.probe_copies is not None
     learner = Learner(state, settings, threads, (state.probe, state.probe_copies))
     learner.window.assign(local.analyse(state.posterior, state.probe, threads).slots, state.probe.shape[0])
-    learner.sweep(SWEEPS)
+    learner.heat = MEAN_HEAT
+    learner.sweep(1)
     total = np.zeros_like(learner.window.table)
-    learner.sweep(MEAN_SWEEPS, total=total)
+    learner.sweep(_paced(MEAN_SWEEPS, learner), total=total)
     learner.failures[:], learner.news[:] = TRIES, 0  # a stream tests a topic once it has changed
     learner.window.table = total
     return _trimmed(replace(learner.state(), done=True, stage="done"))
@@ -144,7 +158,7 @@ def _count(state: State, corpus: Corpus, threads: Threads) -> State:
     assert state.probe is not None and state.probe_copies is not None
     model = replace(state.posterior, eta=COUNTING_ETA)
     sums = corpus.total(local.count, model)
-    counts = conserved(sums[:, :-1], sums[:, -1])
+    counts = conserved(sums, model.n_topics, sums[:, -1])
     del sums
     rest = local.count(state.probe, model, threads, state.probe_copies)[:, :-1]
     rest = counts - rest

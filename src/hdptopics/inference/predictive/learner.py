@@ -2,12 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property, partial
 
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
+from hdptopics.inference import tables
 from hdptopics.inference.edits import Merge, Split, edited, with_newborn
 from hdptopics.inference.lanes import LANES
+from hdptopics.inference.predictive.cells import DOCUMENT_ECHO
 from hdptopics.inference.predictive.priors import learn_weights
 from hdptopics.inference.predictive.window import NO_SLOTS, Window
 from hdptopics.inference.state import Floats, Ints, Move, Posterior, Settings
@@ -18,6 +21,7 @@ from hdptopics.inference.threads import Threads
 SOFT_ETA = 0.1
 #: A topic is tested afresh when this share of its tokens has changed, or its window so many times over.
 RETEST, MOST_TURNOVER = 0.3, 4
+COPIED = 1 << 17  #: cells whose slots are copied in one task
 
 
 @dataclass(frozen=True)
@@ -62,26 +66,38 @@ class Learner:
         self.before, self.settings, self.threads = state, settings, threads
         self.rng = np.random.default_rng([settings.seed, state.steps])
         self.posterior, n_topics = state.posterior, state.posterior.n_topics
-        self.window = Window(*_joined(state, batch), self.posterior.counts, threads)
+        self.window = _copied_window(state, batch, threads)
         self.failures: Ints = _or(state.failures, np.zeros(n_topics)).astype(np.int64)
         self.news, self.held = _or(state.news, np.zeros(n_topics)), _or(state.held, np.zeros(n_topics))
         self.moves: list[Move] = []
         self.documents = state.documents
+        self.echo = DOCUMENT_ECHO
         self.heat = 0.0  #: more softening, while many random topics find their places
-        self._lengths = np.unique(self.window.lengths, return_counts=True)
-        self._totals = self.posterior.counts.sum(1, dtype=np.float64)
+        self._totals = tables.sums(self.window.table)[0]
         if batch:
             self._totals += batch[0].T @ batch[1].astype(np.float64)
         self._n_words_used = np.count_nonzero(self._totals)
+
+    @cached_property
+    def _lengths(self) -> tuple[Floats, Ints]:
+        return np.unique(self.window.lengths, return_counts=True)
 
     def sweep(self, times: int, n_docs: int | None = None, total: Floats | None = None) -> None:
         """Revise the newest documents; or all of them, and α, β and γ too. Adds each table to `total`."""
         eta = SOFT_ETA + self.heat
         for left in reversed(range(times)):
             prior = np.maximum(self.posterior.alpha * self.posterior.weights[:-1], 1e-12)
-            learning = n_docs is None and left % 2 == 0  # on short texts, tables cost a quarter of a sweep
+            learning = (
+                n_docs is None and left % (2 if times < 10 else 4) == 0
+            )  # tables are dear on short texts
             usage = self.window.sweep(
-                n_docs or self.window.n_docs, prior, eta, eta * self._n_words_used / 2, self.rng, learning
+                n_docs or self.window.n_docs,
+                prior,
+                eta,
+                eta * self._n_words_used / 2,
+                self.echo,
+                self.rng,
+                learning,
             )
             self.documents += n_docs or self.window.n_docs
             if learning:
@@ -138,7 +154,7 @@ class Learner:
         self.window.add_counts(self.window.n_topics - 1, -counts)
 
     def state(self) -> State:
-        counts = conserved(self.window.counts, self._totals)
+        counts = tables.conserved(self.window.table, self.window.n_topics, self._totals)
         return replace(
             self.before,
             posterior=replace(self.posterior, counts=counts),
@@ -148,19 +164,22 @@ class Learner:
         )  # fmt: skip
 
 
-def conserved(counts: Floats, totals: Floats) -> Floats:
-    """Counts without the rounding of slots: none is negative, and each word's add up to its total."""
-    counts = np.maximum(counts, 0, dtype=np.float32, order="C")
-    counts *= (totals / np.maximum(counts.sum(1), 1e-30)).astype(np.float32)[:, None]
-    return counts
-
-
-def _joined(state: State, batch: tuple[csr_array, Floats] | None) -> tuple[csr_array, Floats, Ints]:
-    """A copy of the window, behind a batch."""
+def _copied_window(state: State, batch: tuple[csr_array, Floats] | None, threads: Threads) -> Window:
+    """A copy of the window, behind a batch. The slots are most of it, so threads share them."""
     parts, kept = [batch] if batch else [], NO_SLOTS
     if state.docs is not None and state.copies is not None and state.slots is not None:
         parts, kept = [*parts, (state.docs, state.copies)], state.slots
-    docs = vstack([docs for docs, _ in parts], format="csr") if len(parts) > 1 else parts[0][0]
-    slots = np.zeros((docs.nnz, LANES), np.uint16)
-    slots[docs.nnz - len(kept) :] = kept
-    return docs, np.concatenate([copies for _, copies in parts]), slots
+    n_new = batch[0].nnz if batch else 0
+    slots = np.empty((n_new + len(kept), LANES), np.uint16)
+    slots[:n_new] = 0
+
+    def window() -> Window:
+        docs = vstack([docs for docs, _ in parts], format="csr") if len(parts) > 1 else parts[0][0]
+        return Window(
+            docs, np.concatenate([copies for _, copies in parts]), slots, state.posterior.counts, threads
+        )
+
+    pieces = [slice(first, first + COPIED) for first in range(0, len(kept), COPIED)]
+    return threads.together(
+        window, *(partial(np.copyto, slots[n_new:][cells], kept[cells]) for cells in pieces)
+    )[0]

@@ -29,7 +29,6 @@ from hdptopics.inference.threads import Threads
 MAX_UPDATES = 20
 SETTLED = 0.01  #: the share of a document's tokens that may still move in an update
 CALL_CELLS = 20_000  #: short calls share well among threads, and let Ctrl-C through
-COUNTING_ECHO = 2.0  #: as in a sweep (see `cells`); without it, each pass would blur the topics
 _OFFSETS = cells.NOISE - 1
 
 
@@ -42,8 +41,8 @@ class Analysis(NamedTuple):
 @kernel
 def _analyse(
     indptr: Ints, words: Ints, counts: Floats, table: Floats, scale: Floats, prior: Floats, eta: float,
-    echo: float, noise: Floats, usage: Floats, slots: Ints, likelihood: Floats, first: int, last: int,
-    topics: Floats, shares: Floats, scratch: Floats,
+    echo: float, settled: float, noise: Floats, usage: Floats, slots: Ints, likelihood: Floats,
+    first: int, last: int, topics: Floats, shares: Floats, scratch: Floats,
 ) -> None:  # fmt: skip
     """r_k ∝ φ_kw (N⁻_jk + αβ_k), until it settles. Skips `slots` and `likelihood` if they are empty."""
     n_topics, width, zero, alpha = len(scale), len(prior), spread(0), prior.sum()
@@ -85,7 +84,7 @@ def _analyse(
                         moved += larger(change, 0)
                     if len(likelihood):
                         likelihood[start + i] = total(seen) / (length - min(x, np.float32(1)) + alpha)
-            if total(moved) <= SETTLED * length:
+            if total(moved) <= settled * length:
                 break
             stride = min(max(n_cells // 8, 1), 16)
 
@@ -101,14 +100,15 @@ def _analyse(
 
 
 def analyse(
-    posterior: Posterior, counts: csr_array, threads: Threads, by_cell: bool = True, echo: float = 0
-) -> Analysis:
+    posterior: Posterior, counts: csr_array, threads: Threads,
+    by_cell: bool = True, echo: float = 0, settled: float = SETTLED,
+) -> Analysis:  # fmt: skip
     """The local step for documents that the topics do not hold."""
     n_topics, width, n_cells = posterior.n_topics, padded(posterior.n_topics), counts.nnz * by_cell
     prior = aligned((width,))
     prior[:n_topics] = np.maximum(posterior.alpha * posterior.weights[:-1], 1e-12)
     scale = (1 / (posterior.sizes + posterior.eta * len(posterior.counts))).astype(np.float32)
-    model = (posterior.counts, scale, prior, np.float32(posterior.eta), np.float32(echo), NOISE)
+    model = (posterior.counts, scale, prior, np.float32(posterior.eta), np.float32(echo), settled, NOISE)
     usage = np.empty((counts.shape[0], n_topics), np.float32)
     result = Analysis(usage, np.empty((n_cells, LANES), np.uint16), np.empty(n_cells, np.float32))
 
@@ -136,10 +136,12 @@ def count(counts: csr_array, posterior: Posterior, threads: Threads, copies: Flo
 
     For whole counts they are multiples of 1/256, so blocks add exactly, in any order.
     """
-    slots = analyse(posterior, counts, threads, echo=COUNTING_ECHO).slots
+    slots = analyse(
+        posterior, counts, threads, echo=cells.HASTY_ECHO
+    ).slots  # or each pass would blur the topics
     copies = np.ones(counts.shape[0]) if copies is None else copies
     nothing = np.empty((0, posterior.n_topics + 1), np.float32)
-    window = Window(counts, copies, np.zeros(slots.shape, slots.dtype), nothing, threads)
-    window.assign(slots, window.n_docs)
+    window = Window(counts, copies, slots, nothing, threads)
+    window.count_in()
     window.counts[:, -1] = counts.T @ window.copies
     return window.counts

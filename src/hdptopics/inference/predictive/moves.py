@@ -13,6 +13,9 @@ GAIN_PER_TOKEN, LEAST_GAIN = 3.5e-4, 20.0  #: the threshold of a split, in nats
 MERGE_BELOW = 0.5  #: of that threshold; the gap keeps a split from being undone at once
 #: The entries that a test reads: at first half, within these bounds. Long documents raise both.
 SAMPLE, MAX_SAMPLE = 8_000, 400_000
+HOPELESS = 0.25  #: of the threshold; in haste, a topic that gains less has no second test
+#: The archive is divided by what the window says of each word, plus this many tokens of no opinion.
+PULL = 2.0
 TRIES = 2  #: tests that a topic has after each change
 ITERATIONS, MERGE_ITERATIONS = 8, 2
 SPARE_WORK = 2e6  #: entries x iterations that a round may spend on longer fits
@@ -51,7 +54,7 @@ def thin_out(learner: Learner, least_tokens: float = 0) -> int:
     return len(merges)
 
 
-def revise(learner: Learner, tested: Ints, errors: float, n_new: int = 0) -> int:
+def revise(learner: Learner, tested: Ints, errors: float, n_new: int = 0, hasty: bool = False) -> int:
     """Test these topics, and make the moves that pass. Returns how many.
 
     A move must pass by `errors` standard errors. The first `n_new` documents are not yet any topic's past.
@@ -63,7 +66,7 @@ def revise(learner: Learner, tested: Ints, errors: float, n_new: int = 0) -> int
     room = learner.settings.max_topics - posterior.n_topics + len(merges)
     spared = np.isin(posterior.tags, posterior.kept_whole) | (room <= 0)
     spared[[topic for merge in merges for topic in merge[:2]]] = True
-    splits = _splits(learner, entries, tested[~spared[tested]].tolist(), need, errors)[:room]
+    splits = _splits(learner, entries, tested[~spared[tested]].tolist(), need, errors, hasty)[:room]
     learner.failures[tested] += 1
     if merges or splits:
         make(learner, merges, splits, entries, n_new)
@@ -80,11 +83,11 @@ def make(
 
 
 def _splits(
-    learner: Learner, entries: list[Ints], parents: list[int], need: float, errors: float
+    learner: Learner, entries: list[Ints], parents: list[int], need: float, errors: float, hasty: bool
 ) -> list[Split]:
     """Those that pass, best first. A later try reads more, and fits longer if the round has time to spare."""
-    halves = np.maximum([len(listed) // 2 for listed in entries], SAMPLE)
-    limits = np.minimum(halves * 4 ** np.minimum(learner.failures, 2), MAX_SAMPLE)
+    firsts = np.maximum([len(listed) // (4 if hasty else 2) for listed in entries], SAMPLE)
+    limits = np.minimum(firsts * 4 ** np.minimum(learner.failures, 2), MAX_SAMPLE)
     work = {k: min(len(entries[k]), limits[k]) for k in parents}
     longer = int(np.clip(SPARE_WORK / (sum(work.values()) + 1), ITERATIONS, 6 * ITERATIONS))
     seed = int(learner.rng.integers(1 << 62))
@@ -93,6 +96,7 @@ def _splits(
         failures = min(int(learner.failures[k]), 4)
         effort = (limits[k], max(longer, ITERATIONS << failures >> 2) if failures else ITERATIONS)
         split, error = try_split(learner.window, k, entries[k], *effort, np.random.default_rng([seed, k]))
+        learner.failures[k] += hasty and split.gain < HOPELESS * need
         return split if split.gain > max(need, errors * error) else None
 
     found = learner.threads.map(
@@ -134,7 +138,8 @@ def with_past(window: Window, split: Split, listed: Ints, archive: Floats, n_new
     )
     tokens *= len(listed) / len(packed) / 255
     size, archived = np.clip(np.average(part, weights=tokens), 1e-3, 0.999), archive[:, split.parent]
-    past = split.part[: len(archive)]
+    witnesses = np.maximum(window.counts[: len(archive), split.parent] - archived, 0)
+    past = (split.part[: len(archive)] * witnesses + PULL * size) / (witnesses + PULL)
     second, first = past / size, (1 - past) / (1 - size)
     for _ in range(30 if archived.any() else 0):  # EM for the children's sizes in the archive
         past = size * second / (size * second + (1 - size) * first + 1e-30)
@@ -150,8 +155,10 @@ def with_past(window: Window, split: Split, listed: Ints, archive: Floats, n_new
 def _merges(learner: Learner, entries: list[Ints], tested: Ints, need: float, errors: float) -> list[Merge]:
     """Each topic is tried with its nearest in words, and with the one that documents most use beside it."""
     window, posterior, sizes = learner.window, learner.posterior, learner.window.sizes
-    tables = (window.table, usage_table(window, entries))
-    in_words, in_documents = learner.threads.map(lambda table: overlaps(table, window.n_topics), tables)
+    in_words, in_documents = learner.threads.together(
+        lambda: overlaps(window.table, window.n_topics),
+        lambda: overlaps(usage_table(window, entries), window.n_topics),
+    )
     for a, b in posterior.kept_apart:
         pair = np.ix_(posterior.tags == a, posterior.tags == b)
         in_words[pair] = in_words.T[pair] = in_documents[pair] = in_documents.T[pair] = -1

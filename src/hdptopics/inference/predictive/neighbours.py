@@ -1,7 +1,5 @@
 """Which topics are near each other, in their words and in the documents that use them."""
 
-from bisect import bisect_left
-
 import numpy as np
 
 from hdptopics.inference.jit import kernel
@@ -11,13 +9,20 @@ from hdptopics.inference.state import Floats, Ints
 DOCUMENTS = 4_000
 
 
+@kernel
+def _add_shares(listed: Ints, usage: Floats) -> None:
+    for i in range(len(listed)):
+        if listed[i, 0] >= len(usage):
+            break
+        usage[listed[i, 0]] += (listed[i, 1] & 255) / 255
+
+
 def usage_table(window: Window, entries: list[Ints]) -> Floats:
     """About how much each of the newest documents uses each topic."""
-    usage = np.zeros((min(window.n_docs, DOCUMENTS), window.table.shape[1]), np.float32)
-    for topic, listed in enumerate(entries):
-        head = listed[: bisect_left(listed[:, 0], len(usage))]
-        usage[:, topic] = np.bincount(head[:, 0], head[:, 1] & 255, len(usage)) / 255
-    return usage
+    usage = np.zeros((window.table.shape[1], min(window.n_docs, DOCUMENTS)), np.float32)
+    for listed, row in zip(entries, usage, strict=False):
+        _add_shares(listed, row)
+    return np.ascontiguousarray(usage.T)
 
 
 @kernel

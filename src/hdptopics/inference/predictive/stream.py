@@ -9,6 +9,7 @@ from hdptopics.inference.distinct import distinct, row_hashes, rows, rows_within
 from hdptopics.inference.edits import aged
 from hdptopics.inference.predictive import fit, local
 from hdptopics.inference.predictive.births import give_birth
+from hdptopics.inference.predictive.cells import HASTY_ECHO
 from hdptopics.inference.predictive.learner import Learner, State
 from hdptopics.inference.predictive.moves import due, revise
 from hdptopics.inference.predictive.priors import learn_eta
@@ -19,6 +20,7 @@ STEP_CELLS = fit.WINDOW_CELLS // 4  #: a larger batch is taken in steps, so that
 RECENT_CELLS = 50_000  #: small batches pool this much evidence for a birth
 ERRORS = 3.0  #: tests repeat for ever in a stream, so a move must pass by more than in `fit`
 FADED = 0.25  #: the weight at which a document leaves the window
+ROUGHLY = 0.04  #: how far the analysis of a batch must settle, since sweeps follow
 MAX_BIRTHS, MAX_ROUNDS = 8, 6
 
 
@@ -72,35 +74,46 @@ def _made_room(state: State, docs: csr_array, copies: Floats, half_life: float |
     return replace(state, docs=old, copies=weights, slots=slots)
 
 
+def _look_for_births(learner: Learner, n_new: int, analysis: local.Analysis, untested: int) -> int:
+    """Once enough cells have come, try for new themes. Returns how many cells are left `untested`."""
+    recent = min(RECENT_CELLS, learner.window.docs.nnz / 3)  # a theme is new only against a past
+    if not learner.settings.moves or untested < recent / 8:
+        return untested
+    n_recent = max(n_new, rows_within(learner.window.docs, recent))
+    known = (learner.before.posterior, analysis) if n_recent == n_new else None
+    while len(learner.moves) < MAX_BIRTHS and give_birth(learner, n_recent, known):
+        known = None
+        learner.sweep(3, n_recent)
+    return 0
+
+
 def _step(
     state: State, docs: csr_array, copies: Floats, settings: Settings, threads: Threads
 ) -> tuple[State, list[Move]]:
     state, n_new = _made_room(state, docs, copies, settings.half_life), docs.shape[0]
-    eta, score = learn_eta(state.posterior, rows(docs, 0, rows_within(docs, fit.PROBE_CELLS // 2)), threads)
-    analysis = local.analyse(state.posterior, docs, threads)
+    analysis = local.analyse(state.posterior, docs, threads, settled=ROUGHLY)
     learner = Learner(state, settings, threads, (docs, copies))
-    window, learner.posterior = learner.window, replace(state.posterior, eta=eta)
+    window, unswept = learner.window, state.unswept + docs.nnz
     window.assign(analysis.slots, n_new)
     learner.note(analysis.usage.sum(0, dtype=np.float64))
 
     # Births come before any sweep, which would let an old topic learn the new theme's words.
-    untested, unswept = state.untested + docs.nnz, state.unswept + docs.nnz
-    recent = min(RECENT_CELLS, window.docs.nnz / 3)  # a theme is new only against a past
-    if settings.moves and untested >= recent / 8:
-        n_recent = max(n_new, rows_within(window.docs, recent))
-        untested = 0
-        known = (state.posterior, analysis) if n_recent == n_new else None
-        while len(learner.moves) < MAX_BIRTHS and give_birth(learner, n_recent, known):
-            known = None
-            learner.sweep(3, n_recent)
-    learner.sweep(3, n_new)
+    untested, (eta, score) = threads.together(
+        lambda: _look_for_births(learner, n_new, analysis, state.untested + docs.nnz),
+        lambda: learn_eta(state.posterior, rows(docs, 0, rows_within(docs, fit.PROBE_CELLS // 2)), threads),
+    )
+    learner.posterior = replace(learner.posterior, eta=eta)
+    effort = min(fit.WINDOW_CELLS // window.docs.nnz, MAX_ROUNDS) or 1  # a small window can afford more
+    if hasty := effort < 3:
+        learner.echo = HASTY_ECHO
+    learner.sweep(min(effort, 3), n_new)
 
-    # A full window is revised when a quarter of it is new. A small one is cheap, and is revised sooner.
+    # A full window is revised when a quarter of it is new, and a small one sooner.
     if unswept >= window.docs.nnz * max(window.docs.nnz / fit.WINDOW_CELLS / 4, 1 / 32):
         unswept = 0
         learner.sweep(1)
-        for _ in range(MAX_ROUNDS):
-            if not revise(learner, due(learner), ERRORS, n_new):
+        for _ in range(effort):
+            if not revise(learner, due(learner), ERRORS, n_new, hasty):
                 break
-            learner.sweep(2)
+            learner.sweep(min(effort, 2))
     return replace(learner.state(), score=score, untested=untested, unswept=unswept), learner.moves

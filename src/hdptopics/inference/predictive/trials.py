@@ -108,12 +108,13 @@ def _divide(
             add_to(counts, at + LANES, train * evidence[u] * share)
             size, size1 = size + train * weights[u], size1 + train * weights[u] * share
 
+    late_size = zero
     for iteration in range(iterations + 1):
         for j in range(len(starts) - 1):
             train, n, n1 = load(trains, j % len(trains) * LANES), np.float32(0), zero
             for u in range(starts[j], starts[j + 1]):
                 n, n1 = n + weights[u], n1 + load(shares, u * LANES) * weights[u]
-            rest1 = larger(size1 - train * n1, 0)
+            rest1, n1_before, late = larger(size1 - train * n1, 0), n1, zero
             a1 = (rest1 + 0.5) / (larger(size - train * n, 0) + 1)
             a0 = larger(1 - a1, 1e-6)
             inverse0, inverse1, before0, before1, gain = (
@@ -143,12 +144,12 @@ def _divide(
                     share = p1 / (p0 + p1)
                     store(shares, u * LANES, share)
                     store(counts, at + LANES, s1 + own * share)
-                    n1 = others1 + share * x
+                    n1, late = n1 + late, (share - old) * x
                 else:
                     p0, p1 = (like0 + SCORING_PULL) * before0, (like1 + SCORING_PULL) * before1
                     gain += log((p0 + p1) / ((before0 + before1) * (s + SCORING_PULL))) * x
                     before0, before1 = before0 + p0 / (p0 + p1) * x, before1 + p1 / (p0 + p1) * x
-            size1 = rest1 + train * n1
+            size1, late_size = size1 + late_size, train * (n1 + late - n1_before)
             _tally(results, train, gain)
 
 
@@ -183,7 +184,7 @@ def _propose(
             a1 = (rest + 0.5) / (larger(rest, everything) + 1)
             a0, inverse = 1 - a1 + 1e-6, 1 / (rest + smoothing)
             if iteration < iterations:
-                own = zero
+                own, late = zero, zero
                 for u in range(starts[j], starts[j + 1]):
                     old, at, x = load(shares, u * LANES), words[u] * LANES, weights[u]
                     s, others1 = (
@@ -195,7 +196,7 @@ def _propose(
                     share = p1 / (p0 + p1)
                     store(shares, u * LANES, share)
                     store(counts, at, s + train * evidence[u] * share)
-                    n1, own = others1 + share * x, own + share * evidence[u]
+                    n1, late, own = n1 + late, (share - old) * x, own + share * evidence[u]
                 size = rest + train * own
                 continue
             # The model knows the rest of the document. To be fair, the candidate reads the even entries

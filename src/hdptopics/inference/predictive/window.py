@@ -1,12 +1,15 @@
 """The window: documents whose responsibilities are kept, so that they can be revised."""
 
+import time
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
 
+from hdptopics.inference import tables
 from hdptopics.inference.edits import Edit, Split
 from hdptopics.inference.lanes import LANES, aligned, padded
 from hdptopics.inference.predictive import cells
@@ -48,15 +51,20 @@ class Window:
     ) -> None:
         self.docs, self.copies, self.slots, self.threads = docs, copies.astype(np.float32), slots, threads
         self.n_docs = docs.shape[0]
-        self.lengths = docs.sum(1).astype(np.float64)
-        self._cells = (docs.indptr, docs.indices, docs.data, self.copies)
+        self._weights = (
+            docs.data if (copies == 1).all() else docs.data * self.copies.repeat(np.diff(docs.indptr))
+        )
         some_words = np.sort(docs.indices[:: 1 + docs.nnz // 4096])
         middles: Any = (
             some_words[len(some_words) * np.arange(1, threads.count) // threads.count] if docs.nnz else []
         )
-        self._word_ranges = list(pairwise([0, *map(int, middles), docs.shape[1]]))
+        self._word_bounds = np.array([0, *middles, docs.shape[1]], np.int64)
         self._doc_ranges = list(pairwise(cut(docs.indptr, self.n_docs, threads.count).tolist()))
         self.set_counts(counts)
+
+    @cached_property
+    def lengths(self) -> Floats:
+        return self.docs.sum(1).astype(np.float64)
 
     def set_counts(self, counts: Floats) -> None:
         self.n_topics = counts.shape[1]
@@ -76,13 +84,19 @@ class Window:
     def sizes(self) -> Floats:
         """The tokens in each topic, archive included."""
         if self._sizes is None:
-            self._sizes = self.counts.sum(0, dtype=np.float64)
+            self._sizes = tables.sizes(self.table)[: self.n_topics]
         return self._sizes
 
+    def _cell_range(self, first: int, last: int) -> tuple[int, int]:
+        return int(self.docs.indptr[first]), int(self.docs.indptr[last])
+
     def _recount(self, fresh: Ints, slots: Ints, table: Floats, first: int, last: int) -> None:
+        call = (self.docs.indices, self._weights, *self._cell_range(first, last))
         self.threads.map(
-            lambda words: cells.recount(*self._cells, first, last, *words, fresh, slots, table),
-            self._word_ranges,
+            lambda words: cells.recount(
+                *call, *words, fresh, slots, table, np.empty(cells.GATHERED, np.int32)
+            ),
+            pairwise(self._word_bounds.tolist()),
         )
 
     def assign(self, fresh: Ints, n_docs: int) -> None:
@@ -90,10 +104,15 @@ class Window:
         self._recount(fresh, self.slots, self.table, 0, n_docs)
         self._sizes = None
 
+    def count_in(self) -> None:
+        """Add the window's counts to a table that lacks them."""
+        self._recount(self.slots, NO_SLOTS, self.table, 0, self.n_docs)
+        self._sizes = None
+
     def part(self, n_docs: int) -> Floats:
         """The word-topic counts of the first documents alone."""
-        table, slots = aligned(self.table.shape), self.slots[: self.docs.indptr[n_docs]]
-        self._recount(slots, np.zeros(slots.shape, slots.dtype), table, 0, n_docs)
+        table = aligned(self.table.shape)
+        self._recount(self.slots, NO_SLOTS, table, 0, n_docs)
         return table[:, : self.n_topics]
 
     def sweep(
@@ -102,6 +121,7 @@ class Window:
         prior: Floats,
         eta: float,
         smoothing: float,
+        echo: float,
         rng: np.random.Generator,
         with_tables: bool,
     ) -> Usage:
@@ -110,34 +130,24 @@ class Window:
         n_blocks = min(max(int(indptr[n_docs]) // BLOCK_CELLS, 2), MAX_BLOCKS)
         n_chunks = min(max(int(indptr[n_docs]) // n_blocks // CHUNK_CELLS // 8 * 8, 8), MAX_CHUNKS)
         bounds = cut(indptr, n_docs, n_blocks * n_chunks)
-        runs = list(pairwise(n_chunks * np.arange(self.threads.count + 1) // self.threads.count))
         fresh = np.empty((np.diff(indptr[bounds[::n_chunks]]).max(), LANES), np.uint16)
-        sizes, wide_prior, live = aligned((3, width))
-        wide_prior[:n_topics], live[:n_topics] = prior, 1
-        model = (
-            self.table,
-            sizes,
-            wide_prior,
-            live,
-            np.float32(eta),
-            np.float32(smoothing),
-            NOISE,
-        )
-        seen = np.zeros((3, n_topics))
-        for block in range(n_blocks):
-            chunks, sums = (
-                bounds[block * n_chunks : (block + 1) * n_chunks + 1],
-                aligned((n_chunks, 5, width)),
-            )
-            sizes[:n_topics] = self.sizes
-            rest = (with_tables, int(rng.integers(1 << 30)), int(indptr[chunks[0]]), fresh)
-            calls = [(*self._cells, self.slots, chunks[a : b + 1], *model, *rest, sums[a:b]) for a, b in runs]
-            self.threads.map(lambda call: cells.reassign(*call), calls)
-            self._recount(fresh, self.slots, self.table, int(chunks[0]), int(chunks[-1]))
-            summed = sums[:, :3, :n_topics].sum(0, dtype=np.float64)
-            self._sizes = self.sizes + summed[cells.AFTER] - summed[cells.BEFORE]
-            seen += summed
-        return Usage(np.maximum(seen[cells.AFTER], 0), seen[cells.TABLES])
+        sizes, vectors, sums = self.sizes.copy(), aligned((3, width)), aligned((n_chunks, 5, width))
+        vectors[0, :n_topics], vectors[1, :n_topics], vectors[2, :n_topics] = sizes, prior, 1
+        seen = np.zeros((2, n_topics))
+        begun, ended = np.zeros((2, 16), np.int64)  # a cache line each
+        call = (
+            indptr, self.docs.indices, self.docs.data, self.copies, self._weights, self.slots,
+            bounds, self._word_bounds, rng.integers(1 << 30, size=n_blocks), self.table, sizes, vectors,
+            np.float32(eta), np.float32(smoothing), np.float32(echo), NOISE, with_tables, fresh, sums, seen, begun, ended,
+        )  # fmt: skip
+
+        def help_out(_: int) -> None:
+            while not cells.sweep(*call, np.empty(cells.GATHERED, np.int32)):
+                time.sleep(1e-5)  # the thread that this one waits for may need its core
+
+        self.threads.map(help_out, range(self.threads.count))
+        self._sizes = sizes
+        return Usage(*np.maximum(seen, 0))
 
     def entries(self) -> list[Ints]:
         """For each topic, the cells in which it has a real share, in order (see `cells.list_entries`)."""
@@ -160,20 +170,12 @@ class Window:
         parents = [split.parent for split in splits]
         child[parents], part[parents] = edit.children, 1 + np.arange(len(splits))
         parts = np.array([np.zeros(len(self.table)), *(split.part for split in splits)], np.float32)
-        affected, fresh = aligned((self.table.shape[1],)), np.empty_like(self.slots)
+        affected = aligned((self.table.shape[1],))
         affected[: self.n_topics] = child != np.arange(self.n_topics)
-        call = (
-            self.docs.indptr,
-            self.docs.indices,
-            self.slots,
-            affected,
-            edit.target,
-            child,
-            part,
-            parts,
-            NOISE,
+        call = (self.docs.indices, self.slots, affected, edit.target, child, part, parts, NOISE)
+        self.threads.map(
+            lambda docs: cells.relabel(*call, *self._cell_range(*docs), np.empty(LANES, np.uint16)),
+            self._doc_ranges,
         )
-        self.threads.map(lambda docs: cells.relabel(*call, fresh, *docs), self._doc_ranges)
-        self.slots[:] = 0
         self.set_counts(archive)
-        self.assign(fresh, self.n_docs)
+        self.count_in()
