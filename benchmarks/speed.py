@@ -12,7 +12,7 @@ from copy import deepcopy
 from functools import cached_property, partial
 from itertools import islice
 from pathlib import Path
-from statistics import median
+from statistics import mean, median
 from tempfile import TemporaryDirectory
 from typing import Any
 
@@ -35,12 +35,16 @@ def once(action: Callable[[], object]) -> float:
     return clock.seconds
 
 
+def in_turns(*actions: Callable[[], object]) -> list[float]:
+    """Each action's median over five turns or more, so that a slow spell of the machine hits all alike."""
+    turns: list[list[float]] = []
+    while len(turns) < 5 or sum(map(sum, turns)) < 1:
+        turns.append([once(action) for action in actions])
+    return [median(times) for times in zip(*turns, strict=True)]
+
+
 def seconds(action: Callable[[], object]) -> float:
-    """The median of as many runs as start within a second."""
-    times = [once(action)]
-    while sum(times) < 1:
-        times.append(once(action))
-    return median(times)
+    return in_turns(action)[0]
 
 
 class Inputs:
@@ -63,7 +67,7 @@ class Inputs:
 def threads(inputs: Inputs) -> Iterator[Row]:
     many, one = (deepcopy(inputs.hdp).set_params(n_jobs=n) for n in (THREADS, 1))
     for method in ("fit", "transform"):
-        times = [seconds(partial(getattr(model, method), inputs.counts)) for model in (many, one)]
+        times = in_turns(*(partial(getattr(model, method), inputs.counts) for model in (many, one)))
         yield f"`{method}`, {THREADS} threads", times[0], "one thread", times[1]
 
 
@@ -99,14 +103,23 @@ def short_text(inputs: Inputs) -> Iterator[Row]:
 
 
 def meanfield(inputs: Inputs) -> Iterator[Row]:
-    """The second pass of each, with the same K and minibatches."""
-    online = peers.sklearn_model(inputs.job)
+    """The mean time of a pass, over as many as `fit` makes, with the same K and minibatches.
+
+    `fit` and scikit-learn analyse each document once a pass. `partial_fit` also reviews the recent ones.
+    """
+    counts, online = inputs.counts, peers.sklearn_model(inputs.job)
     settings = {"initial_topics": inputs.job.k, "moves": False, "batch_size": online.batch_size}
-    ours = HDP(method="meanfield", n_jobs=THREADS, **settings)
-    times = [
-        once(partial(model.partial_fit(inputs.counts).partial_fit, inputs.counts)) for model in (ours, online)
-    ]
-    yield f"mean-field pass, K = {inputs.job.k}", times[0], "scikit-learn", times[1]
+    fitted, streamed = (HDP(method="meanfield", n_jobs=THREADS, **settings) for _ in range(2))
+    deepcopy(streamed).partial_fit(counts)  # loads the kernels
+    deepcopy(online).partial_fit(counts[:THREADS])  # starts its worker processes
+    whole = once(lambda: fitted.fit(counts))
+    passes = fitted.history_[-1].documents / counts.shape[0]
+    stream, theirs = (
+        mean(once(partial(model.partial_fit, counts)) for _ in range(round(passes)))
+        for model in (streamed, online)
+    )
+    for method, ours in (("fit", whole / passes), ("partial_fit", stream)):
+        yield f"a pass of mean-field `{method}`, K = {inputs.job.k}", ours, "scikit-learn", theirs
 
 
 def _command(*arguments: object, **environment: str) -> float:

@@ -108,8 +108,8 @@ def _step(
         learner.echo = HASTY_ECHO
     learner.sweep(min(effort, 3), n_new)
 
-    # A full window is revised when a quarter of it is new, and a small one sooner.
-    if unswept >= window.docs.nnz * max(window.docs.nnz / fit.WINDOW_CELLS / 4, 1 / 32):
+    # A window is revised when a quarter of it is new, and sooner while it is under half full.
+    if unswept >= window.docs.nnz * np.clip(window.docs.nnz / fit.WINDOW_CELLS / 2, 1 / 32, 1 / 4):
         unswept = 0
         learner.sweep(1)
         for _ in range(effort):

@@ -94,6 +94,9 @@ def _divide(
     s counts `evidence`, a_i is the child's share of the tokens and c is the pull. The children's mixture is
     the parent exactly, so on noise the expected gain is at most zero, whatever η is. A document starts
     in the second child if it holds the lane's anchor word, and else by its `sides` plus each entry's `given`.
+
+    The second child's tokens, in the document and in all, follow their changes one step `late`, so that the
+    processor can work on two entries at once.
     """
     zero, anchor = spread(0), load(anchors, 0)
     pull, concentration, size, size1 = load(settings, 0), load(settings, LANES), zero, zero

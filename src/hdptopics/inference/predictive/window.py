@@ -138,7 +138,7 @@ class Window:
         call = (
             indptr, self.docs.indices, self.docs.data, self.copies, self._weights, self.slots,
             bounds, self._word_bounds, rng.integers(1 << 30, size=n_blocks), self.table, sizes, vectors,
-            np.float32(eta), np.float32(smoothing), np.float32(echo), NOISE, with_tables, fresh, sums, seen, begun, ended,
+            *map(np.float32, (eta, smoothing, echo)), NOISE, with_tables, fresh, sums, seen, begun, ended,
         )  # fmt: skip
 
         def help_out(_: int) -> None:
