@@ -105,6 +105,8 @@ def arxiv(root: Path, every: int = 10) -> Rows:
 
         return learn
 
+    for model in (HDP(n_jobs=THREADS), sklearn_model(Job(train, 10, 0, 1))):
+        model.partial_fit(batches[0]).partial_fit(batches[1])  # loads kernels, and starts worker processes
     ours = HDP(n_jobs=THREADS)
     results = {"hdptopics": follow(timed(ours.partial_fit), lambda: (ours.components_, ours.topic_sizes_))}
     k = ours.n_components_

@@ -9,7 +9,7 @@ import pytest
 
 from hdptopics.inference import atomics
 from hdptopics.inference.lanes import LANES
-from hdptopics.inference.predictive.window import Window
+from hdptopics.inference.predictive.window import Rule, Window
 from hdptopics.inference.threads import Threads
 from hdptopics.shards.blocks import canonical
 
@@ -54,7 +54,7 @@ def swept(n_threads, n_topics=37):
         window = Window(X, rng.uniform(0.3, 3, X.shape[0]), slots, np.zeros((0, n_topics)), threads)
         window.count_in()
         for _ in range(3):
-            usage = window.sweep(window.n_docs, np.full(n_topics, 0.1), 0.1, 40, 1, rng, True)
+            usage = window.sweep(window.n_docs, np.full(n_topics, 0.1), Rule(0.1, 40, 1), rng, True)
     return window, usage
 
 

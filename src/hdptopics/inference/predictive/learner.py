@@ -12,7 +12,7 @@ from hdptopics.inference.edits import Merge, Split, edited, with_newborn
 from hdptopics.inference.lanes import LANES
 from hdptopics.inference.predictive.cells import DOCUMENT_ECHO
 from hdptopics.inference.predictive.priors import learn_weights
-from hdptopics.inference.predictive.window import NO_SLOTS, Window
+from hdptopics.inference.predictive.window import NO_SLOTS, Rule, Window
 from hdptopics.inference.state import Floats, Ints, Move, Posterior, Settings
 from hdptopics.inference.threads import Threads
 
@@ -72,7 +72,7 @@ class Learner:
         self.moves: list[Move] = []
         self.documents = state.documents
         self.echo = DOCUMENT_ECHO
-        self.heat = 0.0  #: more softening, while many random topics find their places
+        self.heat = 0.0  #: more softening than `SOFT_ETA`
         self._totals = tables.sums(self.window.table)[0]
         if batch:
             self._totals += batch[0].T @ batch[1].astype(np.float64)
@@ -85,20 +85,12 @@ class Learner:
     def sweep(self, times: int, n_docs: int | None = None, total: Floats | None = None) -> None:
         """Revise the newest documents; or all of them, and α, β and γ too. Adds each table to `total`."""
         eta = SOFT_ETA + self.heat
+        rule = Rule(eta, eta * self._n_words_used / 2, self.echo)
+        every = 2 if times < 10 else 4  # on short texts, tables cost a good part of a sweep
         for left in reversed(range(times)):
             prior = np.maximum(self.posterior.alpha * self.posterior.weights[:-1], 1e-12)
-            learning = (
-                n_docs is None and left % (2 if times < 10 else 4) == 0
-            )  # tables are dear on short texts
-            usage = self.window.sweep(
-                n_docs or self.window.n_docs,
-                prior,
-                eta,
-                eta * self._n_words_used / 2,
-                self.echo,
-                self.rng,
-                learning,
-            )
+            learning = n_docs is None and left % every == 0
+            usage = self.window.sweep(n_docs or self.window.n_docs, prior, rule, self.rng, learning)
             self.documents += n_docs or self.window.n_docs
             if learning:
                 self.posterior = learn_weights(self.posterior, usage, self.window.sizes, self._lengths)
@@ -175,11 +167,9 @@ def _copied_window(state: State, batch: tuple[csr_array, Floats] | None, threads
 
     def window() -> Window:
         docs = vstack([docs for docs, _ in parts], format="csr") if len(parts) > 1 else parts[0][0]
-        return Window(
-            docs, np.concatenate([copies for _, copies in parts]), slots, state.posterior.counts, threads
-        )
+        copies = np.concatenate([copies for _, copies in parts])
+        return Window(docs, copies, slots, state.posterior.counts, threads)
 
-    pieces = [slice(first, first + COPIED) for first in range(0, len(kept), COPIED)]
-    return threads.together(
-        window, *(partial(np.copyto, slots[n_new:][cells], kept[cells]) for cells in pieces)
-    )[0]
+    pieces = (slice(first, first + COPIED) for first in range(0, len(kept), COPIED))
+    copying = (partial(np.copyto, slots[n_new:][piece], kept[piece]) for piece in pieces)
+    return threads.together(window, *copying)[0]

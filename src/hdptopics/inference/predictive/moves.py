@@ -58,6 +58,7 @@ def revise(learner: Learner, tested: Ints, errors: float, n_new: int = 0, hasty:
     """Test these topics, and make the moves that pass. Returns how many.
 
     A move must pass by `errors` standard errors. The first `n_new` documents are not yet any topic's past.
+    `hasty` tests read less, and give up sooner.
     """
     if not len(tested):
         return 0

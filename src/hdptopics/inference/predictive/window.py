@@ -12,7 +12,7 @@ from scipy.sparse import csr_array
 from hdptopics.inference import tables
 from hdptopics.inference.edits import Edit, Split
 from hdptopics.inference.lanes import LANES, aligned, padded
-from hdptopics.inference.predictive import cells
+from hdptopics.inference.predictive import cells, columns
 from hdptopics.inference.state import Floats, Ints
 from hdptopics.inference.threads import Threads
 
@@ -22,6 +22,14 @@ LEAST_SHARE = 0.1  #: of a cell, to be one of a topic's entries
 #: Uniform numbers, kept short of 1 so that adding one never rounds a whole number up.
 NOISE = np.random.default_rng(0).random(cells.NOISE_ROOM, np.float32) * np.float32(1 - 2**-12)
 NO_SLOTS: Ints = np.empty((0, LANES), np.uint16)
+
+
+class Rule(NamedTuple):
+    """The constants of a sweep (see `cells.reassign`)."""
+
+    eta: float
+    smoothing: float
+    echo: float
 
 
 class Usage(NamedTuple):
@@ -38,6 +46,11 @@ def cut(indptr: Ints, n_docs: int, n_parts: int) -> Ints:
     )
     bounds[-1] = n_docs
     return bounds
+
+
+def _scratch() -> Ints:
+    """Room for the cells that `cells.recount` picks at a time."""
+    return np.empty(2048, np.int32)
 
 
 class Window:
@@ -93,9 +106,7 @@ class Window:
     def _recount(self, fresh: Ints, slots: Ints, table: Floats, first: int, last: int) -> None:
         call = (self.docs.indices, self._weights, *self._cell_range(first, last))
         self.threads.map(
-            lambda words: cells.recount(
-                *call, *words, fresh, slots, table, np.empty(cells.GATHERED, np.int32)
-            ),
+            lambda words: cells.recount(*call, *words, fresh, slots, table, _scratch()),
             pairwise(self._word_bounds.tolist()),
         )
 
@@ -116,14 +127,7 @@ class Window:
         return table[:, : self.n_topics]
 
     def sweep(
-        self,
-        n_docs: int,
-        prior: Floats,
-        eta: float,
-        smoothing: float,
-        echo: float,
-        rng: np.random.Generator,
-        with_tables: bool,
+        self, n_docs: int, prior: Floats, rule: Rule, rng: np.random.Generator, with_tables: bool
     ) -> Usage:
         """One local step for each of the first documents (see `cells.reassign`)."""
         indptr, n_topics, width = self.docs.indptr, self.n_topics, self.table.shape[1]
@@ -138,11 +142,11 @@ class Window:
         call = (
             indptr, self.docs.indices, self.docs.data, self.copies, self._weights, self.slots,
             bounds, self._word_bounds, rng.integers(1 << 30, size=n_blocks), self.table, sizes, vectors,
-            *map(np.float32, (eta, smoothing, echo)), NOISE, with_tables, fresh, sums, seen, begun, ended,
+            *map(np.float32, rule), NOISE, with_tables, fresh, sums, seen, begun, ended,
         )  # fmt: skip
 
         def help_out(_: int) -> None:
-            while not cells.sweep(*call, np.empty(cells.GATHERED, np.int32)):
+            while not cells.sweep(*call, _scratch()):
                 time.sleep(1e-5)  # the thread that this one waits for may need its core
 
         self.threads.map(help_out, range(self.threads.count))
@@ -150,12 +154,12 @@ class Window:
         return Usage(*np.maximum(seen, 0))
 
     def entries(self) -> list[Ints]:
-        """For each topic, the cells in which it has a real share, in order (see `cells.list_entries`)."""
+        """For each topic, the cells in which it has a real share, in order (see `columns.list_entries`)."""
         ranges = self._doc_ranges
 
         def visit(places: Ints, entries: Ints) -> None:
             call = (self.docs.indptr, self.slots, np.float32(LEAST_SHARE), entries)
-            self.threads.map(lambda i: cells.list_entries(*call, *ranges[i], places[i]), range(len(ranges)))
+            self.threads.map(lambda i: columns.list_entries(*call, *ranges[i], places[i]), range(len(ranges)))
 
         found = np.zeros((len(ranges), self.table.shape[1]), np.int64)
         visit(found, np.empty((0, 2), np.int32))
@@ -174,7 +178,7 @@ class Window:
         affected[: self.n_topics] = child != np.arange(self.n_topics)
         call = (self.docs.indices, self.slots, affected, edit.target, child, part, parts, NOISE)
         self.threads.map(
-            lambda docs: cells.relabel(*call, *self._cell_range(*docs), np.empty(LANES, np.uint16)),
+            lambda docs: columns.relabel(*call, *self._cell_range(*docs), np.empty(LANES, np.uint16)),
             self._doc_ranges,
         )
         self.set_counts(archive)
