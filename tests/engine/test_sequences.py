@@ -77,7 +77,9 @@ class Session:
 )
 def test_counts_and_ids_survive_any_sequence(method, seed, tmp_path, monkeypatch):
     if seed % 2:  # an archive builds up
-        monkeypatch.setattr(fit, "WINDOW_CELLS", 2_000)
+        monkeypatch.setattr(fit, "KEPT_CELLS", 2_000)
+        monkeypatch.setattr(stream, "WINDOW_CELLS", 2_000)
+        monkeypatch.setattr(stream, "ROUND_CELLS", 2_000)
         monkeypatch.setattr(stream, "STEP_CELLS", 500)
     session = Session(method, seed, tmp_path / "model")
     session.check()

@@ -13,7 +13,9 @@ from hdptopics.inference.predictive import fit, stream
 @pytest.fixture
 def small_window(monkeypatch):
     """Documents soon leave the window, as they do in a long stream."""
-    monkeypatch.setattr(fit, "WINDOW_CELLS", 12_000)
+    monkeypatch.setattr(fit, "KEPT_CELLS", 12_000)
+    monkeypatch.setattr(stream, "WINDOW_CELLS", 12_000)
+    monkeypatch.setattr(stream, "ROUND_CELLS", 12_000)
     monkeypatch.setattr(stream, "STEP_CELLS", 3_000)
 
 

@@ -17,15 +17,16 @@ from hdptopics.inference.tables import conserved
 from hdptopics.inference.threads import Threads
 
 SAMPLE_CELLS = 4_000_000  #: the most that are searched
-WINDOW_CELLS = 2_000_000  #: the most that are kept afterwards, and in a stream
+KEPT_CELLS = 2_000_000  #: the most that are kept afterwards, for a stream to go on from
 PROBE_CELLS = 20_000
 SWEEPS, REST_SWEEPS, MEAN_SWEEPS = 6, 24, 36  #: in a round, in a round of checking, and in the final mean
 LONG_DOCUMENT, MANY_DOCUMENTS = 200, 10_000  #: cells and documents, beyond which those numbers change
 HEAT = 1.0  #: more smoothing while random topics sort themselves, so that only broad themes can form
 MEAN_HEAT = 0.15  #: and in the final mean, whose topics then depend less on single documents
+LAST_REST = ((1e6, 4e6), (1, 120))  #: cells, and sweeps before that mean: large samples drift for longer
 LEAST_TOKENS = 200  #: for one of those to be kept
 MAX_ROUNDS, MAX_CHECKS = 60, 12
-MAX_PASSES, PASS_TOKENS = 6, 1.2e8  #: counting takes two passes, or as many as read about this many tokens
+MAX_PASSES, PASS_TOKENS = 10, 1.2e8  #: counting takes two passes, or as many as read about this many tokens
 COUNTING_ETA = 0.03
 SETTLED = 0.01  #: a gain in the score that no longer counts as progress
 
@@ -130,7 +131,7 @@ def _average(state: State, settings: Settings, threads: Threads) -> State:
     learner = Learner(state, settings, threads, (state.probe, state.probe_copies))
     learner.window.assign(local.analyse(state.posterior, state.probe, threads).slots, state.probe.shape[0])
     learner.heat = MEAN_HEAT
-    learner.sweep(1)
+    learner.sweep(round(np.interp(learner.window.docs.nnz, *LAST_REST)))
     total = np.zeros_like(learner.window.table)
     learner.sweep(_paced(MEAN_SWEEPS, learner), total=total)
     learner.failures[:], learner.news[:] = TRIES, 0  # a stream tests a topic once it has changed
@@ -142,7 +143,7 @@ def _trimmed(state: State) -> State:
     """The state with a window that a stream can carry."""
     assert state.docs is not None and state.copies is not None
     assert state.slots is not None and state.held is not None
-    docs = rows(state.docs, 0, rows_within(state.docs, WINDOW_CELLS)).copy()
+    docs = rows(state.docs, 0, rows_within(state.docs, KEPT_CELLS)).copy()
     held = state.held * (docs.nnz / state.docs.nnz)
     return replace(
         state,
@@ -158,13 +159,18 @@ def _count(state: State, corpus: Corpus, threads: Threads) -> State:
     assert state.probe is not None and state.probe_copies is not None
     model = replace(state.posterior, eta=COUNTING_ETA)
     sums = corpus.total(local.count, model)
-    counts = conserved(sums, model.n_topics, sums[:, -1])
+    totals, sums = sums[:, -1].copy(), sums.astype(np.float32)  # this frees half of their memory
+    counts = conserved(sums, model.n_topics, totals)
     del sums
+    passes = state.passes + 1
+    done = passes >= min(MAX_PASSES, max(2, PASS_TOKENS / corpus.n_tokens))
+    if state.passes and not done:  # passes creep, so those in between take their step twice
+        counts *= 2
+        counts -= model.counts
+        counts = conserved(counts, model.n_topics, totals)
     rest = local.count(state.probe, model, threads, state.probe_copies)[:, :-1]
     rest = counts - rest
     eta, score = _probe(replace(state.posterior, counts=np.maximum(rest, 0, out=rest)), state, threads)
-    passes = state.passes + 1
-    done = passes >= min(MAX_PASSES, max(2, PASS_TOKENS / corpus.n_tokens))
     return replace(
         state, posterior=replace(model, counts=counts, eta=eta), score=score, passes=passes,
         documents=state.documents + corpus.n_docs, done=done, stage="done" if done else "counting",

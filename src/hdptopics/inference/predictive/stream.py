@@ -16,7 +16,9 @@ from hdptopics.inference.predictive.priors import learn_eta
 from hdptopics.inference.state import Floats, Move, Posterior, Settings
 from hdptopics.inference.threads import Threads
 
-STEP_CELLS = fit.WINDOW_CELLS // 4  #: a larger batch is taken in steps, so that the window can test each
+WINDOW_CELLS = 3_000_000  #: the most that a stream keeps
+ROUND_CELLS = 2_000_000  #: the cells that an update's rounds of tests may cover, if there is more than one
+STEP_CELLS = 500_000  #: a larger batch is taken in steps, so that the window can test each
 RECENT_CELLS = 50_000  #: small batches pool this much evidence for a birth
 ERRORS = 3.0  #: tests repeat for ever in a stream, so a move must pass by more than in `fit`
 FADED = 0.25  #: the weight at which a document leaves the window
@@ -36,7 +38,7 @@ def update(
     moves, first = list[Move](), 0
     while first < docs.shape[0]:
         rest = rows(docs, first, docs.shape[0])
-        last = first + rows_within(rest, STEP_CELLS if state else fit.WINDOW_CELLS)
+        last = first + rows_within(rest, STEP_CELLS if state else WINDOW_CELLS)
         step = (rows(docs, first, last), copies[first:last])
         state, made = (
             _step(state, *step, settings, threads) if state else (_first(*step, settings, threads), [])
@@ -65,7 +67,7 @@ def _made_room(state: State, docs: csr_array, copies: Floats, half_life: float |
     state = replace(state, posterior=posterior, done=True, stage="done", probe=None, probe_copies=None)
     if state.docs is None or state.copies is None or state.slots is None:
         return state
-    old = rows(state.docs, 0, rows_within(state.docs, fit.WINDOW_CELLS - docs.nnz))
+    old = rows(state.docs, 0, rows_within(state.docs, WINDOW_CELLS - docs.nnz))
     weights, slots = state.copies[: old.shape[0]] * np.float32(kept), state.slots[: old.nnz]
     stays = (weights > FADED) & ~np.isin(row_hashes(old), row_hashes(docs))
     if not stays.all():
@@ -103,13 +105,13 @@ def _step(
         lambda: learn_eta(state.posterior, rows(docs, 0, rows_within(docs, fit.PROBE_CELLS // 2)), threads),
     )
     learner.posterior = replace(learner.posterior, eta=eta)
-    effort = min(fit.WINDOW_CELLS // window.docs.nnz, MAX_ROUNDS) or 1  # a small window can afford more
+    effort = min(ROUND_CELLS // window.docs.nnz, MAX_ROUNDS) or 1  # a small window can afford more
     if hasty := effort < 3:
         learner.echo = HASTY_ECHO
     learner.sweep(min(effort, 3), n_new)
 
-    # A window is revised when a quarter of it is new, and sooner while it is under half full.
-    if unswept >= window.docs.nnz * np.clip(window.docs.nnz / fit.WINDOW_CELLS / 2, 1 / 32, 1 / 4):
+    # A window is revised when a third of it is new, and a small one sooner.
+    if unswept >= window.docs.nnz * np.clip(window.docs.nnz / ROUND_CELLS / 2, 1 / 32, 1 / 3):
         unswept = 0
         learner.sweep(1)
         for _ in range(effort):
