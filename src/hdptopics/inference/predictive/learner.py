@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property
 
 import numpy as np
 from scipy.sparse import csr_array, vstack
@@ -10,6 +10,7 @@ from scipy.sparse import csr_array, vstack
 from hdptopics.inference import tables
 from hdptopics.inference.edits import Merge, Split, edited, with_newborn
 from hdptopics.inference.lanes import LANES
+from hdptopics.inference.predictive import room
 from hdptopics.inference.predictive.cells import DOCUMENT_ECHO
 from hdptopics.inference.predictive.priors import learn_weights
 from hdptopics.inference.predictive.window import NO_SLOTS, Rule, Window
@@ -21,7 +22,6 @@ from hdptopics.inference.threads import Threads
 SOFT_ETA = 0.1
 #: A topic is tested afresh when this share of its tokens has changed, or its window so many times over.
 RETEST, MOST_TURNOVER = 0.3, 4
-COPIED = 1 << 17  #: cells whose slots are copied in one task
 
 
 @dataclass(frozen=True)
@@ -66,7 +66,7 @@ class Learner:
         self.before, self.settings, self.threads = state, settings, threads
         self.rng = np.random.default_rng([settings.seed, state.steps])
         self.posterior, n_topics = state.posterior, state.posterior.n_topics
-        self.window = _copied_window(state, batch, threads)
+        self.window = _joined(state, batch, threads)
         self.failures: Ints = _or(state.failures, np.zeros(n_topics)).astype(np.int64)
         self.news, self.held = _or(state.news, np.zeros(n_topics)), _or(state.held, np.zeros(n_topics))
         self.moves: list[Move] = []
@@ -156,20 +156,14 @@ class Learner:
         )  # fmt: skip
 
 
-def _copied_window(state: State, batch: tuple[csr_array, Floats] | None, threads: Threads) -> Window:
-    """A copy of the window, behind a batch. The slots are most of it, so threads share them."""
+def _joined(state: State, batch: tuple[csr_array, Floats] | None, threads: Threads) -> Window:
+    """The state's window behind a batch. It borrows the old slots until it must change them."""
     parts, kept = [batch] if batch else [], NO_SLOTS
     if state.docs is not None and state.copies is not None and state.slots is not None:
         parts, kept = [*parts, (state.docs, state.copies)], state.slots
-    n_new = batch[0].nnz if batch else 0
-    slots = np.empty((n_new + len(kept), LANES), np.uint16)
-    slots[:n_new] = 0
-
-    def window() -> Window:
-        docs = vstack([docs for docs, _ in parts], format="csr") if len(parts) > 1 else parts[0][0]
-        copies = np.concatenate([copies for _, copies in parts])
-        return Window(docs, copies, slots, state.posterior.counts, threads)
-
-    pieces = (slice(first, first + COPIED) for first in range(0, len(kept), COPIED))
-    copying = (partial(np.copyto, slots[n_new:][piece], kept[piece]) for piece in pieces)
-    return threads.together(window, *copying)[0]
+    docs = vstack([docs for docs, _ in parts], format="csr") if len(parts) > 1 else parts[0][0]
+    slots = room.behind(docs.nnz - len(kept), kept, threads)
+    copies = np.concatenate([copies for _, copies in parts])
+    window = Window(docs, copies, slots, state.posterior.counts, threads)
+    window.borrowed = len(kept) if np.may_share_memory(slots, kept) else 0
+    return window

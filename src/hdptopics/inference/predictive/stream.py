@@ -93,8 +93,10 @@ def _step(
     state: State, docs: csr_array, copies: Floats, settings: Settings, threads: Threads
 ) -> tuple[State, list[Move]]:
     state, n_new = _made_room(state, docs, copies, settings.half_life), docs.shape[0]
-    analysis = local.analyse(state.posterior, docs, threads, settled=ROUGHLY)
-    learner = Learner(state, settings, threads, (docs, copies))
+    learner, analysis = threads.together(
+        lambda: Learner(state, settings, threads, (docs, copies)),
+        lambda: local.analyse(state.posterior, docs, threads, settled=ROUGHLY),
+    )
     window, unswept = learner.window, state.unswept + docs.nnz
     window.assign(analysis.slots, n_new)
     learner.note(analysis.usage.sum(0, dtype=np.float64))

@@ -12,7 +12,7 @@ from scipy.sparse import csr_array
 from hdptopics.inference import tables
 from hdptopics.inference.edits import Edit, Split
 from hdptopics.inference.lanes import LANES, aligned, padded
-from hdptopics.inference.predictive import cells, columns
+from hdptopics.inference.predictive import cells, columns, room
 from hdptopics.inference.state import Floats, Ints
 from hdptopics.inference.threads import Threads
 
@@ -64,6 +64,7 @@ class Window:
     ) -> None:
         self.docs, self.copies, self.slots, self.threads = docs, copies.astype(np.float32), slots, threads
         self.n_docs = docs.shape[0]
+        self.borrowed = 0  #: how many of the last cells have slots that a `State` holds too
         self._weights = (
             docs.data if (copies == 1).all() else docs.data * self.copies.repeat(np.diff(docs.indptr))
         )
@@ -103,6 +104,11 @@ class Window:
     def _cell_range(self, first: int, last: int) -> tuple[int, int]:
         return int(self.docs.indptr[first]), int(self.docs.indptr[last])
 
+    def _own(self, n_docs: int) -> None:
+        """Make the first documents' slots safe to change."""
+        if self.docs.indptr[n_docs] > len(self.slots) - self.borrowed:
+            self.slots, self.borrowed = room.copied(self.slots, self.threads), 0
+
     def _recount(self, fresh: Ints, slots: Ints, table: Floats, first: int, last: int) -> None:
         call = (self.docs.indices, self._weights, *self._cell_range(first, last))
         self.threads.map(
@@ -112,6 +118,7 @@ class Window:
 
     def assign(self, fresh: Ints, n_docs: int) -> None:
         """Give new slots to the first documents."""
+        self._own(n_docs)
         self._recount(fresh, self.slots, self.table, 0, n_docs)
         self._sizes = None
 
@@ -130,6 +137,7 @@ class Window:
         self, n_docs: int, prior: Floats, rule: Rule, rng: np.random.Generator, with_tables: bool
     ) -> Usage:
         """One local step for each of the first documents (see `cells.reassign`)."""
+        self._own(n_docs)
         indptr, n_topics, width = self.docs.indptr, self.n_topics, self.table.shape[1]
         n_blocks = min(max(int(indptr[n_docs]) // BLOCK_CELLS, 2), MAX_BLOCKS)
         n_chunks = min(max(int(indptr[n_docs]) // n_blocks // CHUNK_CELLS // 8 * 8, 8), MAX_CHUNKS)
@@ -170,6 +178,7 @@ class Window:
 
     def rearrange(self, edit: Edit, splits: Sequence[Split], archive: Floats) -> None:
         """Follow moves: relabel the slots, and count them on top of an archive with the new columns."""
+        self._own(self.n_docs)
         child, part = edit.target.copy(), np.zeros(self.n_topics, np.int64)
         parents = [split.parent for split in splits]
         child[parents], part[parents] = edit.children, 1 + np.arange(len(splits))
