@@ -38,8 +38,6 @@ BEFORE, AFTER, TABLES, USAGE, SCALE = range(5)  #: the rows of a chunk's sums; t
 #: Neighbours have learned from a token's last share, and hand some of it back. So this many tokens more
 #: than its own are left out of each count. Without it, short texts stay spread over many topics.
 DOCUMENT_ECHO, WORD_ECHO = 1.0, 0.5
-#: Documents that get few updates need more, or they blur the topics. After many it would sharpen too much.
-HASTY_ECHO = 2.0
 #: Each update overshoots by this much, which about halves the number of sweeps.
 OVERSHOOT = 0.5
 

@@ -9,7 +9,6 @@ from scipy.sparse import csr_array, vstack
 
 from hdptopics.inference import tables
 from hdptopics.inference.edits import Merge, Split, edited, with_newborn
-from hdptopics.inference.lanes import LANES
 from hdptopics.inference.predictive import room
 from hdptopics.inference.predictive.cells import DOCUMENT_ECHO
 from hdptopics.inference.predictive.priors import learn_weights

@@ -29,6 +29,7 @@ from hdptopics.inference.threads import Threads
 MAX_UPDATES = 20
 SETTLED = 0.01  #: the share of a document's tokens that may still move in an update
 CALL_CELLS = 20_000  #: short calls share well among threads, and let Ctrl-C through
+COUNTING_ECHO = 2.0  #: as in a sweep (see `cells`); without it, each pass would blur the topics
 _OFFSETS = cells.NOISE - 1
 
 
@@ -136,9 +137,7 @@ def count(counts: csr_array, posterior: Posterior, threads: Threads, copies: Flo
 
     For whole counts they are multiples of 1/256, so blocks add exactly, in any order.
     """
-    slots = analyse(
-        posterior, counts, threads, echo=cells.HASTY_ECHO
-    ).slots  # or each pass would blur the topics
+    slots = analyse(posterior, counts, threads, echo=COUNTING_ECHO).slots
     copies = np.ones(counts.shape[0]) if copies is None else copies
     nothing = np.empty((0, posterior.n_topics + 1), np.float32)
     window = Window(counts, copies, slots, nothing, threads)

@@ -9,7 +9,6 @@ from hdptopics.inference.distinct import distinct, row_hashes, rows, rows_within
 from hdptopics.inference.edits import aged
 from hdptopics.inference.predictive import fit, local
 from hdptopics.inference.predictive.births import give_birth
-from hdptopics.inference.predictive.cells import HASTY_ECHO
 from hdptopics.inference.predictive.learner import Learner, State
 from hdptopics.inference.predictive.moves import due, revise
 from hdptopics.inference.predictive.priors import learn_eta
@@ -23,6 +22,7 @@ RECENT_CELLS = 50_000  #: small batches pool this much evidence for a birth
 ERRORS = 3.0  #: tests repeat for ever in a stream, so a move must pass by more than in `fit`
 FADED = 0.25  #: the weight at which a document leaves the window
 ROUGHLY = 0.04  #: how far the analysis of a batch must settle, since sweeps follow
+HASTY_ECHO = 3.0  #: documents that get few sweeps need more (see `cells`), or they blur the topics
 MAX_BIRTHS, MAX_ROUNDS = 8, 6
 
 
