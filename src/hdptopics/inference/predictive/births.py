@@ -1,6 +1,7 @@
 """Births: a new theme spreads over many old topics, so no split of one of them would see it."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -20,30 +21,27 @@ BASE = 300.0  #: tokens of the documents' common words that smooth a candidate
 ITERATIONS = 5
 
 
-def give_birth(learner: Learner, n_docs: int, known: tuple[Posterior, local.Analysis] | None = None) -> bool:
-    """Look for a new theme in the newest documents, and add it if it predicts others of them.
+class Theme(NamedTuple):
+    counts: Floats  #: of each word
+    gain: float
 
-    `known` is the model as it was before them and its analysis of them, if the caller has those.
-    """
-    window = learner.window
-    if window.n_topics >= learner.settings.max_topics:
-        return False
-    docs = rows(window.docs, 0, n_docs)
+
+def new_theme(docs: csr_array, past: Posterior, analysis: local.Analysis, resolution: float) -> Theme | None:
+    """A theme of some of these documents that predicts others of them, beside the topics of the `past`."""
     in_use = np.bincount(docs.indices, minlength=docs.shape[1]) > 0
     vocabulary, words = np.flatnonzero(in_use), (np.cumsum(in_use, dtype=np.int32) - 1)[docs.indices]
     entries = trials.Entries(docs.indptr, words, _tempered(docs), vocabulary)
-    past = known[0] if known else _past(learner, n_docs)
-    usage, _, likelihood = known[1] if known else local.analyse(past, docs, learner.threads)
+    usage, _, likelihood = analysis
     used = usage.sum(0, dtype=np.float64)
     expected = np.einsum("wk,k->w", past.counts[vocabulary], (used / (past.sizes + 1)).astype(np.float32))
     anchors = _anchors(entries, expected)
     if anchors.max() < 0:
-        return False
+        return None
     totals = np.bincount(words, entries.weights)
     base = (BASE * totals / totals.sum()).astype(np.float32)
     gain, error, shares = trials.propose(entries, np.maximum(likelihood, 1e-20), base, anchors, ITERATIONS)
-    if gain <= max(LEAST_GAIN, GAIN_PER_TOKEN * totals.sum() / learner.settings.resolution, ERRORS * error):
-        return False
+    if gain <= max(LEAST_GAIN, GAIN_PER_TOKEN * totals.sum() / resolution, ERRORS * error):
+        return None
     # In a young model, a fresh estimate of an old topic also gains, and so does a thin layer of common words.
     taken = shares * docs.data
     counts = np.bincount(docs.indices, taken, docs.shape[1])
@@ -51,9 +49,14 @@ def give_birth(learner: Learner, n_docs: int, known: tuple[Posterior, local.Anal
     overlap = np.einsum("w,wk->k", np.sqrt(counts[vocabulary] / counts.sum()), roots).max()
     led = np.count_nonzero(np.add.reduceat(taken, docs.indptr[:-1]) > docs.sum(1) / 4)
     if overlap > MOST_OVERLAP or led < LEAST_DOCUMENTS:
-        return False
-    learner.add_topic(counts.astype(np.float32), n_docs, gain)
-    return True
+        return None
+    return Theme(counts.astype(np.float32), gain)
+
+
+def recent_theme(learner: Learner, n_docs: int) -> Theme | None:
+    """A new theme of the window's newest documents."""
+    docs, past = rows(learner.window.docs, 0, n_docs), _past(learner, n_docs)
+    return new_theme(docs, past, local.analyse(past, docs, learner.threads), learner.settings.resolution)
 
 
 def _tempered(docs: csr_array) -> Floats:

@@ -17,7 +17,7 @@ from hdptopics.inference.tables import conserved
 from hdptopics.inference.threads import Threads
 
 SAMPLE_CELLS = 4_000_000  #: the most that are searched
-KEPT_CELLS = 2_000_000  #: the most that are kept afterwards, for a stream to go on from
+KEPT_CELLS = 1_000_000  #: the most that are kept afterwards, for a stream to go on from
 PROBE_CELLS = 20_000
 SWEEPS, REST_SWEEPS, MEAN_SWEEPS = 6, 24, 36  #: in a round, in a round of checking, and in the final mean
 LONG_DOCUMENT, MANY_DOCUMENTS = 200, 10_000  #: cells and documents, beyond which those numbers change

@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 from hdptopics.inference.distinct import distinct, row_hashes, rows, rows_within
 from hdptopics.inference.edits import aged
 from hdptopics.inference.predictive import fit, local
-from hdptopics.inference.predictive.births import give_birth
+from hdptopics.inference.predictive.births import Theme, new_theme, recent_theme
 from hdptopics.inference.predictive.learner import Learner, State
 from hdptopics.inference.predictive.moves import due, revise
 from hdptopics.inference.predictive.priors import learn_eta
@@ -76,37 +76,37 @@ def _made_room(state: State, docs: csr_array, copies: Floats, half_life: float |
     return replace(state, docs=old, copies=weights, slots=slots)
 
 
-def _look_for_births(learner: Learner, n_new: int, analysis: local.Analysis, untested: int) -> int:
-    """Once enough cells have come, try for new themes. Returns how many cells are left `untested`."""
-    recent = min(RECENT_CELLS, learner.window.docs.nnz / 3)  # a theme is new only against a past
-    if not learner.settings.moves or untested < recent / 8:
-        return untested
-    n_recent = max(n_new, rows_within(learner.window.docs, recent))
-    known = (learner.before.posterior, analysis) if n_recent == n_new else None
-    while len(learner.moves) < MAX_BIRTHS and give_birth(learner, n_recent, known):
-        known = None
-        learner.sweep(3, n_recent)
-    return 0
+def _give_birth(learner: Learner, theme: Theme | None, n_docs: int) -> None:
+    """Add this theme of the newest documents, and any more that they have."""
+    while theme and learner.window.n_topics < learner.settings.max_topics:
+        learner.add_topic(theme.counts, n_docs, theme.gain)
+        learner.sweep(3, n_docs)
+        theme = recent_theme(learner, n_docs) if len(learner.moves) < MAX_BIRTHS else None
 
 
 def _step(
     state: State, docs: csr_array, copies: Floats, settings: Settings, threads: Threads
 ) -> tuple[State, list[Move]]:
     state, n_new = _made_room(state, docs, copies, settings.half_life), docs.shape[0]
-    learner, analysis = threads.together(
+    past, untested, unswept = state.posterior, state.untested + docs.nnz, state.unswept + docs.nnz
+    n_cells = docs.nnz + (0 if state.docs is None else state.docs.nnz)
+    recent = min(RECENT_CELLS, n_cells / 3)  # a theme is new only against a past
+    searching, alone = settings.moves and untested >= recent / 8, docs.nnz >= recent
+
+    analysis = local.analyse(past, docs, threads, settled=ROUGHLY)
+    theme, learner, (eta, score) = threads.together(
+        lambda: new_theme(docs, past, analysis, settings.resolution) if searching and alone else None,
         lambda: Learner(state, settings, threads, (docs, copies)),
-        lambda: local.analyse(state.posterior, docs, threads, settled=ROUGHLY),
+        lambda: learn_eta(past, rows(docs, 0, rows_within(docs, fit.PROBE_CELLS // 2)), threads),
     )
-    window, unswept = learner.window, state.unswept + docs.nnz
+    window = learner.window
     window.assign(analysis.slots, n_new)
     learner.note(analysis.usage.sum(0, dtype=np.float64))
-
-    # Births come before any sweep, which would let an old topic learn the new theme's words.
-    untested, (eta, score) = threads.together(
-        lambda: _look_for_births(learner, n_new, analysis, state.untested + docs.nnz),
-        lambda: learn_eta(state.posterior, rows(docs, 0, rows_within(docs, fit.PROBE_CELLS // 2)), threads),
-    )
+    if searching:  # before any sweep, which would let an old topic learn the new theme's words
+        untested, n_recent = 0, max(n_new, rows_within(window.docs, recent))
+        _give_birth(learner, theme if alone else recent_theme(learner, n_recent), n_recent)
     learner.posterior = replace(learner.posterior, eta=eta)
+
     effort = min(ROUND_CELLS // window.docs.nnz, MAX_ROUNDS) or 1  # a small window can afford more
     if hasty := effort < 3:
         learner.echo = HASTY_ECHO
