@@ -34,7 +34,7 @@ def behind(n_new: int, slots: Ints, threads: Threads) -> Ints:
     if not n_new:
         return slots
     buffer = _UNCLAIMED.pop(slots.ctypes.data, None)
-    if buffer is not None and buffer is slots.base:
+    if buffer is slots.base and buffer is not None:
         first = (slots.ctypes.data - buffer.ctypes.data) // buffer.strides[0] - n_new
         if first >= 0:
             buffer[first : first + n_new] = 0
