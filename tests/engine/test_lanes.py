@@ -18,6 +18,7 @@ def calculate(a, b, out):
         lanes.store(out[3], i * LANES, lanes.if_less(x, y, 1, lanes.larger(y, 0.5)))
         lanes.add_to(out[3], i * LANES, y)
         lanes.store(out[4], i * LANES, lanes.exp(y * -87))
+        lanes.store(out[5], i * LANES, lanes.spread(lanes.largest(y - 2)))
 
 
 @numba.njit
@@ -30,7 +31,7 @@ def pack(groups, steps, slots, out):
 
 def test_arithmetic():
     a = np.geomspace(1e-37, 1e38, 1000 * LANES).astype(np.float32).reshape(-1, LANES)
-    b, out = np.random.default_rng(0).random(a.shape, np.float32), np.empty((5, *a.shape), np.float32)
+    b, out = np.random.default_rng(0).random(a.shape, np.float32), np.empty((6, *a.shape), np.float32)
     calculate(a, b, out)
     x, y = a.astype(float), b.astype(float)
     np.testing.assert_allclose(out[0], np.log(x), rtol=2e-7, atol=1e-5)
@@ -38,6 +39,7 @@ def test_arithmetic():
     np.testing.assert_allclose(out[2], (2 - y) * y / (y + 3), rtol=1e-6)
     np.testing.assert_allclose(out[3], np.where(x < y, 1, np.maximum(y, 0.5)) + y, rtol=1e-6)
     np.testing.assert_allclose(out[4], np.exp((b * -87).astype(float)), rtol=1e-5)
+    np.testing.assert_array_equal(out[5], (b - 2).max(1, keepdims=True).repeat(LANES, 1))
 
 
 def test_every_group_and_share_survives_packing():

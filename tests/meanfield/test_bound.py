@@ -9,7 +9,14 @@ from hdptopics import shards
 from hdptopics.inference import meanfield
 from hdptopics.inference.meanfield import fit as loop
 from hdptopics.inference.meanfield import hyper
-from hdptopics.inference.meanfield.local import CONVERGED, digamma, in_use, local_step, no_worse_than
+from hdptopics.inference.meanfield.local import (
+    CONVERGED,
+    digamma,
+    in_use,
+    local_step,
+    no_worse_than,
+    word_table,
+)
 from hdptopics.inference.meanfield.objective import document_bound, document_terms
 from hdptopics.inference.state import Posterior, Settings
 from hdptopics.inference.threads import Threads
@@ -31,6 +38,23 @@ def test_digamma_matches_scipy():
     np.testing.assert_allclose(digamma(x), special.digamma(x.astype(float)), rtol=2e-6, atol=2e-6)
 
 
+@pytest.mark.parametrize("n_topics", [1, 15, 16, 17, 100])
+@pytest.mark.parametrize("eta", [0.01, 10])
+def test_the_word_table_matches_scipy(n_topics, eta):
+    rng = np.random.default_rng(n_topics)
+    counts = (10 ** rng.uniform(-3, 7, (60, n_topics)) * (rng.random((60, n_topics)) < 0.5)).astype(
+        np.float32
+    )
+    posterior, words = (
+        replace(small(0)[0], counts=counts, eta=eta, tags=np.arange(n_topics)),
+        np.arange(1, 60, 2),
+    )
+    topics = counts.astype(float) + eta
+    logs = (special.digamma(topics) - special.digamma(topics.sum(0)))[words]
+    expected = np.exp(np.maximum(logs - logs.max(1, keepdims=True), -40))
+    np.testing.assert_allclose(word_table(posterior, words, ONE), expected, rtol=5e-5)
+
+
 @pytest.mark.parametrize("seed", range(4))
 def test_each_term_matches_the_oracle(oracle, seed):
     posterior, counts = small(seed)
@@ -50,7 +74,7 @@ def test_the_weight_gradient_matches_finite_differences_of_the_whole_bound(oracl
     posterior, counts = small(1)
     local = local_step(posterior, counts, ONE, CONVERGED)
     tokens, logits = oracle.tokens(local, 12), np.log(posterior.weights)
-    _, gradient = hyper.weight_objective(logits, posterior, *in_use(local.usage)[1:], 3.0)
+    _, gradient = hyper.weight_objective(logits, posterior, *in_use(local.usage)[1:], 3.0, ONE)
     expected = optimize.approx_fprime(
         logits, lambda x: oracle.objective(replace(posterior, weights=hyper.to_weights(x)), tokens, 3.0), 1e-6
     )

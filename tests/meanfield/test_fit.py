@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 from planted import bars, planted, recovered
 from scipy import sparse
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from hdptopics.inference import meanfield
-from hdptopics.inference.meanfield import local
+from hdptopics.inference.meanfield import hyper, local
 from hdptopics.inference.state import Settings
 from hdptopics.inference.threads import Threads
 
@@ -92,3 +93,16 @@ def test_a_users_split_is_not_undone(fit):
     )
     assert [move.kind for move in _go_on(twins, Settings(max_topics=1))] == ["merged"]
     assert not _go_on(replace(twins, kept_apart=np.array([[1, 0]])), Settings(max_topics=1))
+
+
+def test_blas_has_one_thread_in_a_step_and_its_own_number_afterwards(fit, monkeypatch):
+    def counts():
+        return {library["num_threads"] for library in threadpool_info() if library["user_api"] == "blas"}
+
+    seen, objective = set(), hyper.weight_objective
+    monkeypatch.setattr(hyper, "weight_objective", lambda *a: seen.update(seen or counts()) or objective(*a))
+    with threadpool_limits(2, "blas"):
+        before = counts()
+        with Threads(2) as threads:
+            threads.map(lambda _: fit(SMALL_BARS, moves=False, initial_topics=8), range(2))
+        assert seen == {1} and counts() == before

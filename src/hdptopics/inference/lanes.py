@@ -112,21 +112,34 @@ def if_equal(_: Any, a: Any, b: Any, yes: Any, no: Any) -> Any:
     return _lanewise(_choose("=="))(a, b, yes, no)
 
 
+def _larger(builder: Any, a: Any, b: Any) -> Any:
+    return _choose(">")(builder, a, b, a, b)
+
+
 @intrinsic
 def larger(_: Any, a: Any, b: Any) -> Any:
-    return _lanewise(lambda builder, a, b: _choose(">")(builder, a, b, a, b))(a, b)
+    return _lanewise(_larger)(a, b)
+
+
+def _fold(combine: Callable[..., Any]) -> Callable[..., Any]:
+    """Typing and code that make one number of the lanes, in a fixed order."""
+
+    def build(builder: Any, a: Any) -> Any:
+        for step in (8, 4, 2, 1):
+            a = combine(builder, a, builder.shuffle_vector(a, a, _INTS([i ^ step for i in range(LANES)])))
+        return builder.extract_element(a, _I32(0))
+
+    return _lanewise(build, types.float32)
 
 
 @intrinsic
 def total(_: Any, a: Any) -> Any:
-    """The sum of the lanes, in a fixed order."""
+    return _fold(ir.IRBuilder.fadd)(a)
 
-    def build(builder: Any, a: Any) -> Any:
-        for step in (8, 4, 2, 1):
-            a = builder.fadd(a, builder.shuffle_vector(a, a, _INTS([i ^ step for i in range(LANES)])))
-        return builder.extract_element(a, _I32(0))
 
-    return _lanewise(build, types.float32)(a)
+@intrinsic
+def largest(_: Any, a: Any) -> Any:
+    return _fold(_larger)(a)
 
 
 @intrinsic

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 from scipy import optimize, special
 
+from hdptopics.inference.meanfield import blas
 from hdptopics.inference.meanfield.local import blocks, digamma, in_use
 from hdptopics.inference.state import Floats, Ints, Posterior
 from hdptopics.inference.tables import sizes
@@ -18,7 +19,7 @@ ETA_RANGE = (0.01, 10.0)
 
 
 def weight_objective(
-    logits: Floats, posterior: Posterior, topics: Ints, used: Floats, scale: float
+    logits: Floats, posterior: Posterior, topics: Ints, used: Floats, scale: float, threads: Threads
 ) -> tuple[float, Floats]:
     """The part of the bound that depends on β = `to_weights(logits)`, and its gradient.
 
@@ -28,9 +29,11 @@ def weight_objective(
     weights = to_weights(logits)
     prior = alpha * weights
     theta = prior[topics] + used
-    value = scale * (special.gammaln(theta) - special.gammaln(prior)[topics]).sum()
-    slopes = special.digamma(theta) - special.digamma(prior)[topics]
-    slope = scale * alpha * np.bincount(topics, slopes, len(weights))
+    value, slope = threads.together(
+        lambda: scale * (special.gammaln(theta) - special.gammaln(prior)[topics]).sum(),
+        lambda: np.bincount(topics, special.digamma(theta) - special.digamma(prior)[topics], len(weights)),
+    )
+    slope = scale * alpha * slope
     slope[-1] = (gamma - 1) / weights[-1]
     gradient = (weights - FLOOR) * (slope - np.dot(weights - FLOOR, slope) / (1 - FLOOR * len(weights)))
     return value + (gamma - 1) * np.log(weights[-1]), gradient
@@ -40,17 +43,20 @@ def to_weights(logits: Floats) -> Floats:
     return FLOOR + (1 - FLOOR * len(logits)) * special.softmax(logits)
 
 
-def best_weights(posterior: Posterior, usage: Floats, scale: float) -> Floats:
+def best_weights(posterior: Posterior, usage: Floats, scale: float, threads: Threads) -> Floats:
     """β̂, by L-BFGS from the present β."""
     _, topics, used = in_use(usage)
     start = np.log(np.maximum(posterior.weights - FLOOR, 1e-6 * FLOOR))
     unit = 1 / np.sqrt(posterior.weights + 0.1 / len(usage))  # evens out the curvature, which follows β_k
 
     def loss(step: Floats) -> tuple[float, Floats]:
-        value, gradient = weight_objective(start + unit * step, posterior, topics, used, scale)
+        value, gradient = weight_objective(start + unit * step, posterior, topics, used, scale, threads)
         return -value / (scale * len(usage)), -unit * gradient / (scale * len(usage))
 
-    found = optimize.minimize(loss, np.zeros_like(start), jac=True, method="L-BFGS-B", options={"maxiter": 5})
+    with blas.one_thread():
+        found = optimize.minimize(
+            loss, np.zeros_like(start), jac=True, method="L-BFGS-B", options={"maxiter": 5}
+        )
     return to_weights(start + unit * found.x)
 
 
@@ -104,7 +110,9 @@ def best_gamma(weights: Floats) -> float:
 
 def learn(posterior: Posterior, usage: Floats, scale: float, rho: float, threads: Threads) -> Posterior:
     """Move β and α a fraction ρ towards what the minibatch asks for, then fit γ to β and η to λ."""
-    weights = (1 - rho) * posterior.weights + rho * best_weights(posterior, usage, scale)
+    weights = (1 - rho) * posterior.weights + rho * best_weights(posterior, usage, scale, threads)
     posterior = replace(posterior, weights=weights, gamma=best_gamma(weights))
-    alpha = (1 - rho) * posterior.alpha + rho * best_alpha(posterior, usage, scale)
-    return replace(posterior, alpha=alpha, eta=best_eta(posterior, threads))
+    alpha, eta = threads.together(
+        lambda: best_alpha(posterior, usage, scale), lambda: best_eta(posterior, threads)
+    )
+    return replace(posterior, alpha=(1 - rho) * posterior.alpha + rho * alpha, eta=eta)

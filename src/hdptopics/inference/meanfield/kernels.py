@@ -5,10 +5,11 @@ from typing import Any
 import numpy as np
 
 from hdptopics.inference.jit import kernel
-from hdptopics.inference.lanes import LANES, exp, larger, load, spread, store, total
+from hdptopics.inference.lanes import LANES, exp, larger, largest, load, log, spread, store, total
 from hdptopics.inference.state import Floats, Ints
 
 SHIFT = 4.0  # ψ's asymptotic series is exact in float32 from here up
+LOG_FLOOR = -40.0  # keeps products of factors clear of float32's slow, imprecise denormals
 PRIOR, USAGE, FACTORS = range(3)  # the rows of `topics`
 UNUSED = 1e-4  # a topic with fewer tokens than this, or than this share of the largest, leaves a document
 
@@ -29,6 +30,29 @@ def subtract_from_log(x: Floats, out: Floats) -> None:
     for row in range(x.shape[0]):
         for column in range(x.shape[1]):
             out[row, column] += _digamma_less_log(x[row, column])
+
+
+@kernel
+def fill_table(counts: Floats, words: Ints, eta: float, totals: Floats, table: Floats, row: Floats) -> None:
+    """Write exp(ψ(counts_wk + η) − totals_k), scaled to a peak of 1 for each word.
+
+    `totals` and the scratch `row` are padded to whole lanes, the first with numbers too large to be a peak.
+    """
+    for i in range(len(words)):
+        given, peak = counts[words[i]], spread(-np.inf)
+        row[len(row) - LANES :] = 0
+        for k in range(len(given)):
+            row[k] = given[k]
+        for k in range(0, len(row), LANES):
+            x = load(row, k) + eta
+            logs = log(x + SHIFT) + _digamma_less_log(x) - load(totals, k)
+            store(row, k, logs)
+            peak = larger(peak, logs)
+        top = largest(peak)
+        for k in range(0, len(row), LANES):
+            store(row, k, exp(larger(load(row, k) - top, LOG_FLOOR)))
+        for k in range(len(given)):
+            table[i, k] = row[k]
 
 
 @kernel

@@ -16,7 +16,6 @@ from hdptopics.inference.threads import Threads
 
 BLOCK = 1 << 17  # table entries that are worked on at once, to stay in cache
 TASK = 1 << 20  # cells x topics in one kernel call
-LOG_FLOOR = -40.0  # keeps products of factors clear of float32's slow, imprecise denormals
 
 
 class Effort(NamedTuple):
@@ -82,15 +81,13 @@ def blocks(n_rows: int, n_columns: int) -> list[slice]:
 
 def word_table(posterior: Posterior, words: Ints, threads: Threads) -> Floats:
     """exp E log φ_kw = exp(ψ(λ_kw) − ψ(Σ_w λ_kw)), with each word scaled to a peak of 1."""
-    counts, eta = posterior.counts, posterior.eta
-    totals = special.digamma(sizes(counts) + len(counts) * eta).astype(np.float32)
+    counts, eta = np.ascontiguousarray(posterior.counts, np.float32), float(posterior.eta)
+    totals = np.full(padded(posterior.n_topics), 1e30, np.float32)
+    totals[: posterior.n_topics] = special.digamma(sizes(counts) + len(counts) * eta)
     table = np.empty((len(words), posterior.n_topics), np.float32)
 
     def fill(rows: slice) -> None:
-        logs = digamma(counts[words[rows]] + eta)
-        logs -= totals
-        logs -= logs.max(1, keepdims=True)
-        np.exp(np.maximum(logs, LOG_FLOOR, out=logs), out=table[rows])
+        kernels.fill_table(counts, words[rows], eta, totals, table[rows], aligned(totals.shape))
 
     threads.map(fill, blocks(*table.shape))
     return table
@@ -133,7 +130,8 @@ def settle(
         results = factors[a:b], usage[a:b], ratios
         kernels.settle(*cells, table, prior, *effort, *results, *scratch, np.empty(len(prior), np.int32))
 
-    task = min(TASK // len(prior), batch.nnz // threads.count + 1000)
+    turns = 1 + batch.nnz * len(prior) // (TASK * threads.count)  # the same number of tasks for each thread
+    task = max(batch.nnz // (turns * threads.count) + 1, 1000)
     cuts = np.flatnonzero(np.diff(batch.indptr // task)) + 1
     threads.map(run, pairwise([0, *cuts, shape[0]]))
     return Local(batch, words, table, factors, _like(batch, ratios), usage)
@@ -167,7 +165,7 @@ def no_worse_than(usage: Floats, fresh: Local, prior: Floats, threads: Threads) 
     A fresh start alone can lower the bound; going on alone would never bring a topic back.
     """
     logs = special.digamma(prior + usage)
-    start = np.exp(np.maximum(logs - logs.max(1, keepdims=True), LOG_FLOOR))
+    start = np.exp(np.maximum(logs - logs.max(1, keepdims=True), kernels.LOG_FLOOR))
     warm = settle(fresh.batch, fresh.words, fresh.table, prior, LEARNING, threads, start)
     old, new = (local.normalisers() + share_evidence(local.usage, prior) for local in (warm, fresh))
     keep = old > new

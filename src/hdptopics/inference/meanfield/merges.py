@@ -6,6 +6,7 @@ import numpy as np
 from scipy.special import xlogy
 
 from hdptopics.inference.edits import Merge, disjoint
+from hdptopics.inference.meanfield import blas
 from hdptopics.inference.meanfield.local import LEARNING, Local, settle, share_evidence, topic_prior
 from hdptopics.inference.meanfield.objective import word_evidence
 from hdptopics.inference.state import Floats, Posterior
@@ -65,7 +66,8 @@ def merge_gain(posterior: Posterior, local: Local, pair: list[int], evidence: Ev
 
 
 def _cosines(columns: Floats) -> Floats:
-    products = columns.T @ columns
+    with blas.one_thread():
+        products = columns.T @ columns
     norms = np.sqrt(products.diagonal()) + 1e-15
     return products / norms / norms[:, None]
 

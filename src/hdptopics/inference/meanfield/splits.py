@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse, special
 
+from hdptopics.inference.meanfield.kernels import LOG_FLOOR
 from hdptopics.inference.meanfield.local import (
-    LOG_FLOOR,
     Effort,
     Local,
     digamma,

@@ -31,10 +31,11 @@ def _admit(state: State, new: sparse.csr_array, settings: Settings, threads: Thr
     n_new, n_words = new.shape
     posterior, kept = aged(state.posterior, n_words, n_new, settings.half_life)
     local = local_step(posterior, new, threads)
-    score = document_bound(posterior, local) / float(new.data.sum())
+    bound, added = threads.together(lambda: document_bound(posterior, local), lambda: local.counts)
     past = posterior.counts if state.past is None else kept * state.past
     past, counts = np.pad(past, ((0, n_words - len(past)), (0, 0))), posterior.counts.copy()
-    counts[local.words] += local.counts
+    counts[local.words] += added
+    score = bound / float(new.data.sum())
     if state.pool is not None:
         pool = kept * state.pool  # its counts fade too, or a review would bring them back whole
         pool.resize(pool.shape[0], n_words)
