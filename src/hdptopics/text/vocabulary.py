@@ -21,7 +21,7 @@ HALF_LIFE = 100_000  # documents, of a word's claim to its column
 class Vocabulary:
     stemmer: str | None = None  # a language code
     words: list[str] = field(default_factory=list)  # for each column: how it is shown,
-    keys: np.ndarray = field(default_factory=lambda: keys_of([]))  # the hash of its term or stem,
+    keys: np.ndarray = field(default_factory=lambda: np.zeros(0, np.uint64))  # the hash of its term or stem,
     weights: np.ndarray = field(default_factory=lambda: np.zeros(0))  # and its recent number of documents
     waiting: Tally = field(default_factory=Tally.empty)  # terms still too rare for a column
 
