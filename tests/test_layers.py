@@ -13,7 +13,7 @@ import hdptopics
 ROOT = Path(hdptopics.__file__).parent
 #: A part may import itself and those before it.
 LAYERS = [
-    "errors", "storage", "inference", "shards", "estimator", "text", "findings", "report",
+    "errors", "storage", "compiling", "inference", "shards", "estimator", "text", "findings", "report",
     "topic_model", "loading", "files", "cli", "__main__",
 ]  # fmt: skip
 EXPORTS = {"HDP": "estimator", "TopicModel": "topic_model", "load": "loading"}

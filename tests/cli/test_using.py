@@ -1,9 +1,13 @@
 import json
+import os
+import subprocess
+import sys
 from pathlib import Path
 
 import pandas as pd
 import pytest
 
+from hdptopics.compiling import NOTICE
 from hdptopics.files.run import folder
 
 
@@ -57,3 +61,11 @@ def test_what_is_not_a_run_is_refused(user, fitted):
     manifest.write_text("{")
     assert "damaged" in user.refused("topics", "run")
     user.run("fit", "first.csv", "--out", "run", "--overwrite")
+
+
+def test_only_the_run_that_compiles_says_so(fitted, tmp_path):
+    command = [sys.executable, "-m", "hdptopics", "topics", "run", "--json"]
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "kernels")}
+    first, second = (subprocess.run(command, env=environment, capture_output=True, text=True) for _ in "12")
+    assert (first.stderr, second.stderr) == (NOTICE + "\n", "")
+    assert json.loads(first.stdout) == json.loads(second.stdout)

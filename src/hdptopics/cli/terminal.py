@@ -46,7 +46,10 @@ def prints(
         @functools.wraps(work)
         def command(as_json: bool, **arguments: Any) -> None:
             with _notes() as notes, _mistakes(), _termination_as_interrupt():
-                result = work(**arguments)
+                from hdptopics import compiling
+
+                with compiling.announced():
+                    result = work(**arguments)
             with _lost_output():
                 if as_json:
                     click.echo(json.dumps(_finite(result | {"notes": notes}), indent=2))

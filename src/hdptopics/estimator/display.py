@@ -4,24 +4,10 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from numba.core import event
 from tqdm import tqdm
 
+from hdptopics import compiling
 from hdptopics.estimator.model import Progress
-
-
-class _CompileNotice(event.Listener):
-    said = False
-
-    def on_start(self, _: event.Event) -> None:
-        if not _CompileNotice.said:
-            _CompileNotice.said = True
-            tqdm.write(
-                "Compiling for this machine, on the first run only. It takes a few seconds.", sys.stderr
-            )
-
-    def on_end(self, _: event.Event) -> None:
-        pass
 
 
 @contextmanager
@@ -34,7 +20,7 @@ def progress_line(verbose: bool) -> Iterator[Callable[[Progress], None]]:
         tqdm(
             desc="Learning", bar_format="{desc}, {elapsed}", mininterval=0.1 if sys.stderr.isatty() else 10
         ) as line,
-        event.install_listener("numba:compile", _CompileNotice()),
+        compiling.announced(),
     ):
 
         def show(row: Progress) -> None:
