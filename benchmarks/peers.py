@@ -165,6 +165,17 @@ def sklearn_lda(job: Job) -> Iterator[Snapshot]:
         yield Snapshot(end, clock.seconds, model.components_, sizes)
 
 
+def finer(job: Job) -> Iterator[Snapshot]:
+    """hdptopics at twice its default resolution, to set beside the peers that find hundreds of topics."""
+    from hdptopics import HDP
+
+    model, clock = HDP(resolution=2, n_jobs=THREADS, random_state=job.seed), Clock()
+    model.fit(job.train[:200])  # loads the kernels
+    with clock:
+        model.fit(job.train)
+    yield Snapshot(len(model.history_), clock.seconds, model.components_, model.topic_sizes_)
+
+
 PEERS = {
     "tomotopy-lda": Tool(tomotopy_lda),
     "tomotopy-lda-50": Tool(tomotopy_lda, k=50),
@@ -178,4 +189,5 @@ PEERS = {
     "topica-hdp-tuned": Tool(partial(topica_hdp, tuned=True)),
     "gensim-hdp": Tool(partial(gensim_hdp, tuned=False), pace=0.02, k=0),
     "gensim-hdp-tuned": Tool(partial(gensim_hdp, tuned=True), pace=0.02),
+    "hdptopics-finer": Tool(finer, k=0),
 }

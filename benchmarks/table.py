@@ -76,6 +76,15 @@ def _row(tool: str, runs: Runs, out: Path) -> list[object]:
     return [tool, len(seeds), *figures, megabytes, f"{median(apart):.3f}" if apart else "", *ratios]
 
 
+def _style(tool: str) -> Record:
+    if tool == OURS:
+        return {"color": "black", "marker": "o", "markersize": 4, "linewidth": 2.5}
+    if tool.startswith(OURS):
+        return {"color": "black", "marker": "*", "markersize": 9, "linestyle": ""}
+    marker, line = ("s", "--") if "-hdp" in tool else ("o", "-")
+    return {"color": f"C{TOOLS.index(tool) - 1}", "marker": marker, "markersize": 4, "linestyle": line}
+
+
 def _plot(found: dict[str, Runs], path: Path) -> None:
     """One panel a corpus, with each tool's lowest seed."""
     columns = min(3, len(found))
@@ -85,14 +94,7 @@ def _plot(found: dict[str, Runs], path: Path) -> None:
         axes = figure.add_subplot(rows, columns, panel, title=corpus, xscale="log")
         for tool, seeds in runs.items():
             seconds, scores = np.array([(at["seconds"], at["score"]) for at in seeds[min(seeds)]["trace"]]).T
-            style = (
-                {"color": "black", "linewidth": 2.5}
-                if tool == OURS
-                else {"color": f"C{TOOLS.index(tool) - 1}"}
-            )
-            (lines[tool],) = axes.plot(
-                seconds, scores, "s--" if "-hdp" in tool else "o-", markersize=4, **style
-            )
+            (lines[tool],) = axes.plot(seconds, scores, **_style(tool))
         best = max(run["score"] for seeds in runs.values() for run in seeds.values())
         axes.set(xlabel="Seconds", ylabel="Held-out log-likelihood per word", ylim=(best - 0.7, best + 0.05))
         axes.xaxis.set_major_formatter("{x:g}")
