@@ -163,6 +163,5 @@ def _joined(state: State, batch: tuple[csr_array, Floats] | None, threads: Threa
     docs = vstack([docs for docs, _ in parts], format="csr") if len(parts) > 1 else parts[0][0]
     slots = room.behind(docs.nnz - len(kept), kept, threads)
     copies = np.concatenate([copies for _, copies in parts])
-    window = Window(docs, copies, slots, state.posterior.counts, threads)
-    window.borrowed = len(kept) if np.may_share_memory(slots, kept) else 0
-    return window
+    borrowed = len(kept) if np.may_share_memory(slots, kept) else 0
+    return Window(docs, copies, slots, state.posterior.counts, threads, borrowed)

@@ -60,11 +60,12 @@ class Window:
     """
 
     def __init__(
-        self, docs: csr_array, copies: Floats, slots: Ints, counts: Floats, threads: Threads
-    ) -> None:
+        self, docs: csr_array, copies: Floats, slots: Ints, counts: Floats, threads: Threads,
+        borrowed: int = 0,
+    ) -> None:  # fmt: skip
         self.docs, self.copies, self.slots, self.threads = docs, copies.astype(np.float32), slots, threads
         self.n_docs = docs.shape[0]
-        self.borrowed = 0  #: how many of the last cells have slots that a `State` holds too
+        self.borrowed = borrowed  #: how many of the last cells have slots that a `State` holds too
         self._weights = (
             docs.data if (copies == 1).all() else docs.data * self.copies.repeat(np.diff(docs.indptr))
         )
