@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from planted import bars, planted, recovered
 from scipy import sparse
-from threadpoolctl import threadpool_info, threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 from hdptopics.inference import meanfield
 from hdptopics.inference.meanfield import hyper, local
@@ -32,7 +32,7 @@ def test_without_moves_the_truncation_stays(fit, batch_size):
     state = fit(SMALL_BARS, initial_topics=12, moves=False, batch_size=batch_size)
     assert state.done
     assert state.posterior.tags.tolist() == list(range(12))
-    assert recovered(SMALL_TRUTH, state.posterior.counts.T) >= 6
+    assert recovered(SMALL_TRUTH, state.posterior.counts.T + state.posterior.eta) >= 6
 
 
 def test_max_topics_binds(fit):
@@ -95,14 +95,16 @@ def test_a_users_split_is_not_undone(fit):
     assert not _go_on(replace(twins, kept_apart=np.array([[1, 0]])), Settings(max_topics=1))
 
 
-def test_blas_has_one_thread_in_a_step_and_its_own_number_afterwards(fit, monkeypatch):
+@pytest.mark.parametrize("fits_at_once", [1, 2])
+def test_blas_has_one_thread_in_every_step_and_its_own_number_afterwards(fit, monkeypatch, fits_at_once):
     def counts():
-        return {library["num_threads"] for library in threadpool_info() if library["user_api"] == "blas"}
+        return {library["num_threads"] for library in libraries.info()}
 
-    seen, objective = set(), hyper.weight_objective
-    monkeypatch.setattr(hyper, "weight_objective", lambda *a: seen.update(seen or counts()) or objective(*a))
-    with threadpool_limits(2, "blas"):
-        before = counts()
-        with Threads(2) as threads:
-            threads.map(lambda _: fit(SMALL_BARS, moves=False, initial_topics=8), range(2))
-        assert seen == {1} and counts() == before
+    libraries = ThreadpoolController().select(user_api="blas")
+    before, seen, objective = counts(), set(), hyper.weight_objective
+    if before <= {1}:
+        pytest.skip("BLAS has no threads to lose here")
+    monkeypatch.setattr(hyper, "weight_objective", lambda *a: seen.update(counts()) or objective(*a))
+    with Threads(fits_at_once) as threads:
+        threads.map(lambda _: fit(SMALL_BARS, moves=False, initial_topics=8), range(fits_at_once))
+    assert seen == {1} and counts() == before

@@ -13,5 +13,6 @@ _turn = Lock()  # the limit is the whole process's, so two overlapping blocks wo
 
 @contextmanager
 def one_thread() -> Iterator[None]:
+    """While another thread holds a limit of its own, threadpoolctl leaves that one in force."""
     with _turn, _libraries().limit(limits=1, user_api="blas"):
         yield
