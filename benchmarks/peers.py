@@ -165,12 +165,19 @@ def sklearn_lda(job: Job) -> Iterator[Snapshot]:
         yield Snapshot(end, clock.seconds, model.components_, sizes)
 
 
+def load_kernels(counts: sp.csr_matrix) -> None:
+    """A small fit of hdptopics, so that the next one pays for no compiling or loading."""
+    from hdptopics import HDP
+
+    HDP(n_jobs=THREADS).fit(counts[:200])
+
+
 def finer(job: Job) -> Iterator[Snapshot]:
     """hdptopics at twice its default resolution, to set beside the peers that find hundreds of topics."""
     from hdptopics import HDP
 
     model, clock = HDP(resolution=2, n_jobs=THREADS, random_state=job.seed), Clock()
-    model.fit(job.train[:200])  # loads the kernels
+    load_kernels(job.train)
     with clock:
         model.fit(job.train)
     yield Snapshot(len(model.history_), clock.seconds, model.components_, model.topic_sizes_)

@@ -26,6 +26,7 @@ from hdptopics.files.readers import Table
 Row = tuple[str, float, str, float]  # what was timed and its seconds, then the same for its yardstick
 
 SMALL = 200  # documents
+TURNS, PATIENCE = 5, 20  # the least number of turns, unless they take more than so many seconds
 
 
 def once(action: Callable[[], object]) -> float:
@@ -36,9 +37,9 @@ def once(action: Callable[[], object]) -> float:
 
 
 def in_turns(*actions: Callable[[], object]) -> list[float]:
-    """Each action's median over five turns or more, so that a slow spell of the machine hits all alike."""
+    """Each action's median over several turns, so that a slow spell of the machine hits all alike."""
     turns: list[list[float]] = []
-    while len(turns) < 5 or sum(map(sum, turns)) < 1:
+    while sum(map(sum, turns)) < (PATIENCE if len(turns) < TURNS else 1):
         turns.append([once(action) for action in actions])
     return [median(times) for times in zip(*turns, strict=True)]
 
@@ -65,10 +66,12 @@ class Inputs:
 
 
 def threads(inputs: Inputs) -> Iterator[Row]:
-    many, one = (deepcopy(inputs.hdp).set_params(n_jobs=n) for n in (THREADS, 1))
-    for method in ("fit", "transform"):
-        times = in_turns(*(partial(getattr(model, method), inputs.counts) for model in (many, one)))
-        yield f"`{method}`, {THREADS} threads", times[0], "one thread", times[1]
+    peers.load_kernels(inputs.counts)
+    for seed in range(3):
+        many, one = (HDP(n_jobs=n, random_state=seed) for n in (THREADS, 1))
+        for method in ("fit", "transform"):
+            times = in_turns(*(partial(getattr(model, method), inputs.counts) for model in (many, one)))
+            yield f"`{method}`, {THREADS} threads, seed {seed}", times[0], "one thread", times[1]
 
 
 def transform(inputs: Inputs) -> Iterator[Row]:

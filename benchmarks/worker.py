@@ -15,7 +15,7 @@ import numpy as np
 import psutil
 import scipy.sparse as sp
 
-from benchmarks.peers import PEERS, THREADS, Clock, Job, Snapshot
+from benchmarks.peers import PEERS, THREADS, Clock, Job, Snapshot, load_kernels
 
 OURS = "hdptopics"
 
@@ -67,7 +67,7 @@ def _fit_ours(job: Job, keep: Callable[[Snapshot], None]) -> None:
     def snapshot(hdp: HDP, seconds: float) -> Snapshot:
         return Snapshot(len(hdp.history_), seconds, hdp.components_, hdp.topic_sizes_)
 
-    HDP(n_jobs=THREADS).fit(job.train[:200])  # loads the kernels
+    load_kernels(job.train)
     start = time.perf_counter()
     fitted = Traced(n_jobs=THREADS, random_state=job.seed).fit(job.train)
     keep(snapshot(fitted, elapsed()))
