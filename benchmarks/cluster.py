@@ -19,8 +19,8 @@ from distributed import Client, LocalCluster
 from benchmarks import corpora, records, scoring, shards
 from benchmarks.records import Record
 from hdptopics import HDP
+from hdptopics.blocks.cluster import ClusterShards
 from hdptopics.inference.predictive import fit as predictive
-from hdptopics.shards.cluster import ClusterShards
 
 THREADS = 2  #: of the local fit, and of the driver's search
 MANY = 64

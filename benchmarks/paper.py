@@ -17,9 +17,9 @@ from matplotlib.figure import Figure
 
 from benchmarks import corpora, peers, scoring
 from hdptopics import shards
+from hdptopics.core.threads import Threads
 from hdptopics.inference import meanfield
 from hdptopics.inference.state import Settings
-from hdptopics.inference.threads import Threads
 from tests import planted
 
 STARTS = (2, 5, 10, 20, 40, 50, 80, 100)

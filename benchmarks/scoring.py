@@ -7,7 +7,7 @@ import numpy as np
 import scipy.sparse as sp
 from scipy.optimize import linear_sum_assignment
 
-from hdptopics.inference.jit import kernel
+from hdptopics.core.jit import kernel
 from tests.planted import distances
 
 CONCENTRATIONS = (1, 3, 10, 30, 100)

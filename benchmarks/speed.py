@@ -21,7 +21,7 @@ import click
 from benchmarks import corpora, peers, records, scoring
 from benchmarks.peers import THREADS, Clock, Job
 from hdptopics import HDP, TopicModel, load
-from hdptopics.files.readers import Table
+from hdptopics.readers import Table
 
 Row = tuple[str, float, str, float]  # what was timed and its seconds, then the same for its yardstick
 

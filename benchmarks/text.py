@@ -15,8 +15,8 @@ import pandas as pd
 from sklearn.feature_extraction.text import CountVectorizer
 
 from hdptopics import TopicModel
-from hdptopics.estimator import checks
-from hdptopics.files.readers import Table
+from hdptopics.models.hdp import checks
+from hdptopics.readers import Table
 from hdptopics.text import settings
 from hdptopics.text.corpus import Blocks, read
 from hdptopics.text.preparation import Preparation

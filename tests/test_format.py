@@ -6,7 +6,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from hdptopics import load, storage
+from hdptopics import load
+from hdptopics.core import storage
 
 FOLDER = Path(__file__).parent / "fixtures" / "v1"
 STORED = json.loads((FOLDER / "expected.json").read_text(encoding="utf-8"))

@@ -13,10 +13,10 @@ import hdptopics
 ROOT = Path(hdptopics.__file__).parent
 #: A part may import itself and those before it.
 LAYERS = [
-    "errors", "storage", "compiling", "inference", "shards", "estimator", "text", "findings", "report",
-    "topic_model", "loading", "files", "cli", "__main__",
+    "errors", "core", "inference", "blocks", "text", "readers", "findings", "report", "models", "run", "cli",
+    "__main__",
 ]  # fmt: skip
-EXPORTS = {"HDP": "estimator", "TopicModel": "topic_model", "load": "loading"}
+EXPORTS = {"HDP": "models", "TopicModel": "models", "load": "models"}
 
 
 def imported_parts(path):

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 import safetensors.numpy
 
-from hdptopics import storage
+from hdptopics.core import storage
 from hdptopics.errors import InputError
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX permissions, links or fork")

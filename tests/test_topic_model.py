@@ -12,7 +12,8 @@ from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 
-from hdptopics import HDP, TopicModel, load, storage
+from hdptopics import HDP, TopicModel, load
+from hdptopics.core import storage
 from hdptopics.errors import InputError
 from hdptopics.text import corpus
 

@@ -4,15 +4,15 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from hdptopics.estimator import HDP
-    from hdptopics.loading import load
-    from hdptopics.topic_model import TopicModel
+    from hdptopics.models.hdp import HDP
+    from hdptopics.models.loading import load
+    from hdptopics.models.topic_model import TopicModel
 
 __all__ = ["HDP", "TopicModel", "load"]
 __version__ = "0.1.0"
 
 # Exports are lazy so that `hdptopics --help` loads neither Numba nor scikit-learn.
-_HOMES = {"HDP": "estimator", "TopicModel": "topic_model", "load": "loading"}
+_HOMES = {"HDP": "models.hdp", "TopicModel": "models.topic_model", "load": "models.loading"}
 
 
 def __getattr__(name: str) -> Any:

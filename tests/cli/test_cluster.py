@@ -6,7 +6,7 @@ import pytest
 from planted import planted
 from scipy import sparse
 
-from hdptopics.files.run import parts
+from hdptopics.run import parts
 
 distributed = pytest.importorskip("distributed")
 
@@ -37,7 +37,7 @@ def test_count_files(user, address):
 
 
 def test_a_silent_scheduler_and_a_missing_extra_are_named(user, fitted, monkeypatch):
-    from hdptopics.files.run import cluster
+    from hdptopics.run import cluster
 
     monkeypatch.setattr(cluster, "CONNECT_SECONDS", 0.3)
     with socket.socket() as ours:

@@ -4,7 +4,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from hdptopics.files.run import folder
+from hdptopics.run import folder
 
 
 def outputs(user):

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from hdptopics import HDP
-from hdptopics.files.run import transaction
+from hdptopics.run import transaction
 
 COMMANDS = [
     ["update", "run", "next.csv"],

@@ -10,7 +10,7 @@ import pytest
 from planted import planted
 from scipy import sparse
 
-from hdptopics.files.run import demo, parts
+from hdptopics.run import demo, parts
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 

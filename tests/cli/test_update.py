@@ -3,7 +3,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from hdptopics.files.run.parts import Part
+from hdptopics.run.parts import Part
 
 OLD = [0, 1, 2, 3, 4]
 

@@ -7,8 +7,8 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from hdptopics.compiling import NOTICE
-from hdptopics.files.run import folder
+from hdptopics.core.compiling import NOTICE
+from hdptopics.run import folder
 
 
 def test_apply_scores_as_fit_did_and_learns_nothing(user, fitted):

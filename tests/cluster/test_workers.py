@@ -12,11 +12,11 @@ from planted import recovered
 from scipy import sparse
 
 from hdptopics import HDP
+from hdptopics.blocks import open_shards
+from hdptopics.blocks.corpus import add
+from hdptopics.core.threads import Threads
 from hdptopics.errors import InputError
 from hdptopics.inference.predictive import fit
-from hdptopics.inference.threads import Threads
-from hdptopics.shards import open_shards
-from hdptopics.shards.corpus import add
 
 dask = pytest.importorskip("dask")
 da = pytest.importorskip("dask.array")
@@ -128,7 +128,7 @@ DRIVER = """
 import pickle, sys, distributed, psutil
 from types import SimpleNamespace
 from hdptopics import HDP
-from hdptopics.estimator import checkpoints
+from hdptopics.models.hdp import checkpoints
 from hdptopics.inference.predictive import fit
 
 class Doomed(HDP):

@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 from engine.support import SMALL, assert_same, small_model
 
-from hdptopics import HDP, load, storage
+from hdptopics import HDP, load
+from hdptopics.core import storage
 from hdptopics.errors import InputError
 
 

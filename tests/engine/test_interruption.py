@@ -7,10 +7,10 @@ import pytest
 from engine.support import SMALL, Blocks, assert_same, assert_valid, small_model
 
 from hdptopics import HDP, load
+from hdptopics.core.threads import Threads
 from hdptopics.errors import InputError
-from hdptopics.estimator import checkpoints
 from hdptopics.inference.predictive import fit
-from hdptopics.inference.threads import Threads
+from hdptopics.models.hdp import checkpoints
 
 
 class Watched(HDP):

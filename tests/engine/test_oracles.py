@@ -5,12 +5,12 @@ import planted
 import pytest
 from scipy.special import logsumexp
 
+from hdptopics.blocks.blocks import canonical
+from hdptopics.core.threads import Threads
 from hdptopics.inference import completion
 from hdptopics.inference.predictive import local, moves
 from hdptopics.inference.predictive.window import Window
 from hdptopics.inference.state import Posterior
-from hdptopics.inference.threads import Threads
-from hdptopics.shards.blocks import canonical
 
 
 def known(n_topics, n_docs):

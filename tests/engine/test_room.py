@@ -6,8 +6,8 @@ import numpy as np
 import planted
 
 from hdptopics import HDP, load
+from hdptopics.core.threads import Threads
 from hdptopics.inference.predictive import room
-from hdptopics.inference.threads import Threads
 
 
 def test_only_the_first_to_ask_gets_the_room():

@@ -7,9 +7,9 @@ import scipy.sparse as sp
 from engine.support import SMALL, Blocks, assert_same, column_sums, word_counts
 
 from hdptopics import HDP
+from hdptopics.blocks import blocks, corpus, open_corpus
 from hdptopics.errors import InputError
 from hdptopics.inference.predictive import fit
-from hdptopics.shards import blocks, corpus, open_corpus
 
 
 def sorted_rows(X):

@@ -7,11 +7,11 @@ import numpy as np
 import planted
 import pytest
 
+from hdptopics.blocks.blocks import canonical
+from hdptopics.core.threads import Threads
 from hdptopics.inference import atomics
 from hdptopics.inference.lanes import LANES
 from hdptopics.inference.predictive.window import Rule, Window
-from hdptopics.inference.threads import Threads
-from hdptopics.shards.blocks import canonical
 
 
 @numba.njit(nogil=True)

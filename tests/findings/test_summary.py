@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from scipy import sparse
 from scored import Event, days, summarise
 
-from hdptopics import storage
+from hdptopics.core import storage
 from hdptopics.findings import Summary, coherence, cooccurrence
 
 TOP = {0: ["w0", "w1", "w2"], 1: ["w3", "w4", "w5"]}

@@ -4,9 +4,9 @@ from scipy import sparse
 from scipy.special import digamma, gammaln, xlogy
 
 from hdptopics import shards
+from hdptopics.core.threads import Threads
 from hdptopics.inference import meanfield
 from hdptopics.inference.state import Settings
-from hdptopics.inference.threads import Threads
 
 
 class Oracle:

@@ -6,6 +6,7 @@ from planted import bars, planted
 from scipy import optimize, sparse, special
 
 from hdptopics import shards
+from hdptopics.core.threads import Threads
 from hdptopics.inference import meanfield
 from hdptopics.inference.meanfield import fit as loop
 from hdptopics.inference.meanfield import hyper
@@ -19,7 +20,6 @@ from hdptopics.inference.meanfield.local import (
 )
 from hdptopics.inference.meanfield.objective import document_bound, document_terms
 from hdptopics.inference.state import Posterior, Settings
-from hdptopics.inference.threads import Threads
 
 ONE = Threads(1)
 

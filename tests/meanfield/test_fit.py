@@ -6,10 +6,10 @@ from planted import bars, planted, recovered
 from scipy import sparse
 from threadpoolctl import ThreadpoolController
 
+from hdptopics.core.threads import Threads
 from hdptopics.inference import meanfield
 from hdptopics.inference.meanfield import hyper, local
 from hdptopics.inference.state import Settings
-from hdptopics.inference.threads import Threads
 
 SMALL_BARS, SMALL_TRUTH = bars(n_docs=300, length=100, side=4)
 

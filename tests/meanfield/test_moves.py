@@ -6,11 +6,11 @@ import pytest
 from planted import bars
 from scipy import sparse
 
+from hdptopics.core.threads import Threads
 from hdptopics.inference.edits import Merge
 from hdptopics.inference.meanfield import births, merges, splits, step
 from hdptopics.inference.meanfield.local import local_step
 from hdptopics.inference.state import Posterior
-from hdptopics.inference.threads import Threads
 
 ONE = Threads(1)
 COUNTS = sparse.csr_array(bars(n_docs=80, length=50, side=4)[0], dtype=np.float32)

@@ -6,10 +6,10 @@ from planted import distances, documents, recovered, stream
 from scipy import sparse
 
 from hdptopics import HDP
+from hdptopics.core.threads import Threads
 from hdptopics.inference import meanfield
 from hdptopics.inference.meanfield import stream as streaming
 from hdptopics.inference.state import Settings
-from hdptopics.inference.threads import Threads
 
 BATCHES, TRUTH = stream(5, [(500, 0), (500, 0), (500, 0), (500, 100)], n_words=1000)
 

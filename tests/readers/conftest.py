@@ -1,6 +1,6 @@
 import pytest
 
-from hdptopics.files.readers import Options, Table
+from hdptopics.readers import Options, Table
 
 
 @pytest.fixture

@@ -11,7 +11,7 @@ from hypothesis.extra.numpy import arrays
 from scipy import sparse
 
 from hdptopics.errors import InputError
-from hdptopics.files.readers import Counts, count_formats, is_counts
+from hdptopics.readers import Counts, count_formats, is_counts
 
 X = np.array([[2, 0, 1], [0, 0, 0], [0, 5, 0], [0, 0, 0]])
 WORDS = "ant\nbee\ncat\n"

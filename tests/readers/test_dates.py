@@ -5,8 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hdptopics.errors import InputError
-from hdptopics.files.readers import Table
-from hdptopics.files.readers.dates import settle_dates
+from hdptopics.readers import Table
+from hdptopics.readers.dates import settle_dates
 
 
 def days(texts, order=None):

@@ -8,7 +8,7 @@ import openpyxl
 import pytest
 
 from hdptopics.errors import InputError
-from hdptopics.files.readers import Table
+from hdptopics.readers import Table
 
 ANSWERS = [
     "The café was lovely, but the crème brûlée was burnt",

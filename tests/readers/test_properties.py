@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hdptopics.errors import InputError
-from hdptopics.files.readers import Counts, Table, is_counts, part, records, source
+from hdptopics.readers import Counts, Table, is_counts, part, records, source
 
 SCALE = int(os.environ.get("HDPTOPICS_FUZZ", "1"))  # multiplies the number of examples
 PIECES = [

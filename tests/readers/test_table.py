@@ -15,7 +15,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from hdptopics.errors import InputError
-from hdptopics.files.readers import Table, limits
+from hdptopics.readers import Table, limits
 
 ROWS = [["id", "text"], ["1", "slow, and dear"], ["2", "NA"], ["3", "very good"]]
 CSV = 'id,text\n1,"slow, and dear"\n2,NA\n3,very good\n'
@@ -230,7 +230,7 @@ def test_memory_does_not_follow_the_file(save, name):
 
 def test_reading_a_csv_file_imports_neither_pandas_nor_scipy(save):
     code = (
-        "import sys; from hdptopics.files.readers import Table; table = Table(sys.argv[1:]);"
+        "import sys; from hdptopics.readers import Table; table = Table(sys.argv[1:]);"
         "list(table.texts(table.text_column())); print({'pandas', 'scipy'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code, save("a.csv", CSV)]).strip() == b"set()"

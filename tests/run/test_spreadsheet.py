@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hdptopics.files.run import spreadsheet
+from hdptopics.run import spreadsheet
 
 
 def read_back(name, cells):

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from hdptopics.files.run.transaction import Transaction
+from hdptopics.run.transaction import Transaction
 
 BEFORE = {"a.txt": "old a", "log.txt": "one\n", "gone.txt": "bye", "tree/x": "old x", "mine.txt": "mine"}
 AFTER = {

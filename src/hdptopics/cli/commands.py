@@ -39,7 +39,7 @@ def main() -> None:
 @prints(wording.fitted)
 def demo(out: Path) -> Result:
     """Fit the State of the Union addresses, and write a run folder."""
-    from hdptopics.files.run.demo import demo
+    from hdptopics.run.demo import demo
 
     return demo(out, options.settings({}))
 
@@ -61,7 +61,7 @@ def fit(
     An INPUT is a table (CSV, Excel, ODS, JSON, Parquet), a file with a document on each line, a folder of
     text files, a count file, or - for standard input. After Ctrl-C, the same command resumes.
     """
-    from hdptopics.files.run import learning
+    from hdptopics.run import learning
 
     request, settings = options.request(arguments), options.settings(arguments)
     with options.workers(scheduler) as workers:
@@ -80,7 +80,7 @@ def update(root: Path, **arguments: Any) -> Result:
     Lists the topics that are new, growing, split, merged or quiet. The columns are those given to `fit`,
     unless you name others. A file that the run has already is skipped.
     """
-    from hdptopics.files.run import learning
+    from hdptopics.run import learning
 
     return learning.update(root, options.request(arguments), options.progress())
 
@@ -95,7 +95,7 @@ def update(root: Path, **arguments: Any) -> Result:
 @prints(wording.applied)
 def apply(root: Path, out: Path, scheduler: str | None, **arguments: Any) -> Result:
     """Give topics to documents, without learning from them."""
-    from hdptopics.files.run import using
+    from hdptopics.run import using
 
     with options.workers(scheduler) as workers:
         return using.apply(root, options.request(arguments), out, workers)
@@ -107,7 +107,7 @@ def apply(root: Path, out: Path, scheduler: str | None, **arguments: Any) -> Res
 @prints(wording.listed)
 def topics(root: Path, wanted: tuple[int, ...]) -> Result:
     """List the topics, or show some with their examples."""
-    from hdptopics.files.run import using
+    from hdptopics.run import using
 
     return using.topics(root, wanted)
 
@@ -124,7 +124,7 @@ def report(root: Path, rescore: bool, text: bool | None, title: str | None, out:
 
     The folder remembers --no-text and --title for its later reports.
     """
-    from hdptopics.files.run import curation
+    from hdptopics.run import curation
 
     return curation.report(root, again=rescore, text=text, title=title, out=out)
 
@@ -135,7 +135,7 @@ def report(root: Path, rescore: bool, text: bool | None, title: str | None, out:
 @prints(wording.evaluated)
 def evaluate(root: Path, **arguments: Any) -> Result:
     """Score the model's fit and coherence on held-out documents."""
-    from hdptopics.files.run import using
+    from hdptopics.run import using
 
     return using.evaluate(root, options.request(arguments))
 
@@ -147,7 +147,7 @@ def evaluate(root: Path, **arguments: Any) -> Result:
 @prints(wording.listed)
 def label(root: Path, topic: int, name: str) -> Result:
     """Give a topic a name of your own."""
-    from hdptopics.files.run import curation
+    from hdptopics.run import curation
 
     return curation.label(root, topic, name)
 
@@ -159,7 +159,7 @@ def label(root: Path, topic: int, name: str) -> Result:
 @prints(wording.listed)
 def merge(root: Path, first: int, second: int) -> Result:
     """Make two topics one, and score every row again."""
-    from hdptopics.files.run import curation
+    from hdptopics.run import curation
 
     return curation.merge(root, first, second)
 
@@ -170,7 +170,7 @@ def merge(root: Path, first: int, second: int) -> Result:
 @prints(wording.listed)
 def split(root: Path, topic: int) -> Result:
     """Make one topic two, and score every row again."""
-    from hdptopics.files.run import curation
+    from hdptopics.run import curation
 
     return curation.split(root, topic)
 
@@ -180,6 +180,6 @@ def split(root: Path, topic: int) -> Result:
 @prints(wording.undone)
 def undo(root: Path) -> Result:
     """Take back the last update, label, merge, split or rescoring."""
-    from hdptopics.files.run import curation
+    from hdptopics.run import curation
 
     return curation.undo(root)

@@ -12,8 +12,8 @@ import click
 from hdptopics.errors import InputError
 
 if TYPE_CHECKING:
-    from hdptopics.files.run.inputs import Request
-    from hdptopics.files.run.workers import Workers
+    from hdptopics.run.inputs import Request
+    from hdptopics.run.workers import Workers
 
 F = TypeVar("F", bound=Callable[..., Any])
 PATH = click.Path(path_type=Path, readable=False)
@@ -76,9 +76,9 @@ modelling = _together(
 
 def request(arguments: dict[str, Any]) -> "Request":
     """Take the options of `reading` out of `arguments`."""
-    from hdptopics.files.readers import Options
-    from hdptopics.files.run.inputs import Request
-    from hdptopics.files.run.parts import Roles
+    from hdptopics.readers import Options
+    from hdptopics.run.inputs import Request
+    from hdptopics.run.parts import Roles
 
     roles, options = ({f.name: arguments.pop(f.name) for f in fields(kind)} for kind in (Roles, Options))
     return Request(arguments.pop("inputs"), Roles(**roles), Options(**options), arguments.pop("vocab"))
@@ -86,7 +86,7 @@ def request(arguments: dict[str, Any]) -> "Request":
 
 def settings(arguments: dict[str, Any]) -> dict[str, Any]:
     """`TopicModel`'s parameters, from the options of `modelling`."""
-    from hdptopics.files.run.inputs import word_list
+    from hdptopics.run.inputs import word_list
 
     given = {name: value for name, value in arguments.items() if value is not None}
     if "stop_words" in given:
@@ -96,12 +96,12 @@ def settings(arguments: dict[str, Any]) -> dict[str, Any]:
 
 def workers(address: str | None) -> AbstractContextManager["Workers"]:
     """This process, or the cluster that `scheduler` names."""
-    from hdptopics.files.run.workers import Workers
+    from hdptopics.run.workers import Workers
 
     if address is None:
         return nullcontext(Workers())
     try:
-        from hdptopics.files.run.cluster import cluster
+        from hdptopics.run.cluster import cluster
     except ImportError:
         raise InputError(
             "--scheduler needs Dask. Install hdptopics with its extra: hdptopics[dask]."

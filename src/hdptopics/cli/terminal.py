@@ -46,7 +46,7 @@ def prints(
         @functools.wraps(work)
         def command(as_json: bool, **arguments: Any) -> None:
             with _notes() as notes, _mistakes(), _termination_as_interrupt():
-                from hdptopics import compiling
+                from hdptopics.core import compiling
 
                 with compiling.announced():
                     result = work(**arguments)

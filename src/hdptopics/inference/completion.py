@@ -5,10 +5,10 @@ from collections.abc import Callable
 import numpy as np
 from scipy.sparse import csr_array
 
+from hdptopics.core.jit import kernel
+from hdptopics.core.threads import Threads
 from hdptopics.inference.distinct import row_hashes
-from hdptopics.inference.jit import kernel
 from hdptopics.inference.state import Floats, Ints, Posterior
-from hdptopics.inference.threads import Threads
 
 FOLDS = 5
 Shares = Callable[[Posterior, csr_array, Threads], Floats]

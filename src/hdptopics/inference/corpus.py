@@ -5,11 +5,12 @@ from typing import Protocol, TypeVar
 
 from scipy.sparse import csr_array
 
+from hdptopics.core.threads import Threads
 from hdptopics.inference.distinct import Distinct
 from hdptopics.inference.state import Floats
-from hdptopics.inference.threads import Threads
 
 Shared = TypeVar("Shared")
+FEW_DOCUMENTS = 100  #: below this, only the broadest topics can show
 
 
 class Corpus(Protocol):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
-from hdptopics.inference.jit import kernel
+from hdptopics.core.jit import kernel
 from hdptopics.inference.state import Floats, Ints
 
 

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from hdptopics.inference.jit import kernel
+from hdptopics.core.jit import kernel
 
 Table = NDArray[np.floating[Any]]
 

@@ -13,7 +13,8 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 
-from hdptopics import __version__, storage
+from hdptopics import __version__
+from hdptopics.core import storage
 from hdptopics.findings import Change, Summary, Topics
 from hdptopics.findings.lineage import Event
 from hdptopics.report import content

@@ -12,8 +12,8 @@ from typing import Any, Generic, TypeVar
 
 from scipy.sparse import csr_matrix, vstack
 
+from hdptopics.core.threads import Threads
 from hdptopics.errors import InputError
-from hdptopics.inference.threads import Threads
 from hdptopics.text.sample import size
 from hdptopics.text.tokens import Document
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hdptopics.inference.jit import kernel
+from hdptopics.core.jit import kernel
 
 # What separates a token from the one before it; the strongest separator counts.
 SPACE, PUNCTUATION, LINE, DOCUMENT = range(4)

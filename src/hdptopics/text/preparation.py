@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.sparse import csr_matrix
 
-from hdptopics.estimator.checks import FEW_DOCUMENTS
+from hdptopics.inference.corpus import FEW_DOCUMENTS
 from hdptopics.text.bags import MAX_COPIES, Bag
 from hdptopics.text.corpus import Blocks
 from hdptopics.text.rules import Rules

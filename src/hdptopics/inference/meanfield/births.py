@@ -6,11 +6,11 @@ import numpy as np
 from scipy import sparse
 from scipy.special import gammaln
 
+from hdptopics.core.threads import Threads
 from hdptopics.inference.edits import with_newborn
 from hdptopics.inference.meanfield.local import Local, local_step, share_evidence, topic_prior
 from hdptopics.inference.state import Ints, Move, Posterior
 from hdptopics.inference.tables import sizes
-from hdptopics.inference.threads import Threads
 
 ITERATIONS = 6
 FEWEST = 5  # documents that a new topic must hold a fifth of

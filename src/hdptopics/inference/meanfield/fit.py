@@ -7,13 +7,13 @@ from itertools import islice
 import numpy as np
 from scipy import sparse
 
+from hdptopics.core.threads import Threads
 from hdptopics.inference.corpus import Corpus
 from hdptopics.inference.meanfield.local import local_step, no_worse_than, topic_prior
 from hdptopics.inference.meanfield.objective import document_bound
 from hdptopics.inference.meanfield.state import State, first_posterior
 from hdptopics.inference.meanfield.step import Pace, learn
 from hdptopics.inference.state import Settings
-from hdptopics.inference.threads import Threads
 
 TAU, KAPPA = 1.0, 0.5
 DOCUMENTS, TOKENS = 500, 500_000

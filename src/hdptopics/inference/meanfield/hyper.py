@@ -6,11 +6,11 @@ from dataclasses import replace
 import numpy as np
 from scipy import optimize, special
 
+from hdptopics.core.threads import Threads
 from hdptopics.inference.meanfield import blas
 from hdptopics.inference.meanfield.local import blocks, digamma, in_use
 from hdptopics.inference.state import Floats, Ints, Posterior
 from hdptopics.inference.tables import sizes
-from hdptopics.inference.threads import Threads
 
 FLOOR = 1e-6  # on each entry of β: with γ < 1 the bound grows without limit as the remainder shrinks
 SHAPE, RATE = 2.0, 1.0  # the Gamma prior of α and of γ

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from hdptopics.inference.jit import kernel
+from hdptopics.core.jit import kernel
 from hdptopics.inference.lanes import LANES, exp, larger, largest, load, log, spread, store, total
 from hdptopics.inference.state import Floats, Ints
 

@@ -8,11 +8,11 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse, special
 
+from hdptopics.core.threads import Threads
 from hdptopics.inference.lanes import aligned, padded
 from hdptopics.inference.meanfield import kernels
 from hdptopics.inference.state import Floats, Ints, Posterior
 from hdptopics.inference.tables import sizes
-from hdptopics.inference.threads import Threads
 
 BLOCK = 1 << 17  # table entries that are worked on at once, to stay in cache
 TASK = 1 << 20  # cells x topics in one kernel call

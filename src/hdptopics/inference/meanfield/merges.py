@@ -5,13 +5,13 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import xlogy
 
+from hdptopics.core.threads import Threads
 from hdptopics.inference.edits import Merge, disjoint
 from hdptopics.inference.meanfield import blas
 from hdptopics.inference.meanfield.local import LEARNING, Local, settle, share_evidence, topic_prior
 from hdptopics.inference.meanfield.objective import word_evidence
 from hdptopics.inference.state import Floats, Posterior
 from hdptopics.inference.tables import sizes
-from hdptopics.inference.threads import Threads
 
 TRIED = 30  # pairs in one minibatch, since nearly all fail
 USERS = 20  # documents of a minibatch that must use a topic before they can call it needless

@@ -6,6 +6,7 @@ import numpy as np
 from scipy import sparse
 from scipy.special import digamma, gammaln
 
+from hdptopics.core.threads import Threads
 from hdptopics.inference.meanfield.local import (
     CONVERGED,
     Local,
@@ -16,7 +17,6 @@ from hdptopics.inference.meanfield.local import (
 )
 from hdptopics.inference.state import Floats, Posterior
 from hdptopics.inference.tables import sizes
-from hdptopics.inference.threads import Threads
 
 DOCUMENTS = 4096  # analysed at once
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse, special
 
+from hdptopics.core.threads import Threads
 from hdptopics.inference.meanfield.kernels import LOG_FLOOR
 from hdptopics.inference.meanfield.local import (
     Effort,
@@ -18,7 +19,6 @@ from hdptopics.inference.meanfield.local import (
 )
 from hdptopics.inference.meanfield.objective import word_evidence
 from hdptopics.inference.state import Floats, Ints, Posterior
-from hdptopics.inference.threads import Threads
 
 ITERATIONS = 20
 SOFT = 15  # of them use E φ, since exp E log φ locks a rare word into the first child that takes it

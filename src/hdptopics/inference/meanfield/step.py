@@ -6,12 +6,12 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
+from hdptopics.core.threads import Threads
 from hdptopics.inference.edits import Merge, Split, edited
 from hdptopics.inference.meanfield import hyper, merges, splits
 from hdptopics.inference.meanfield.local import Local
 from hdptopics.inference.state import Floats, Ints, Move, Posterior, Settings
 from hdptopics.inference.tables import sizes
-from hdptopics.inference.threads import Threads
 
 TRIED, KEPT = 8, 3  # splits in one minibatch
 SMALL_BATCH = 50  # D/|S| from which learning the priors costs more than the local step,

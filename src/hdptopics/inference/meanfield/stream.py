@@ -10,6 +10,7 @@ from dataclasses import replace
 import numpy as np
 from scipy import sparse
 
+from hdptopics.core.threads import Threads
 from hdptopics.inference.edits import aged
 from hdptopics.inference.meanfield.births import try_birth
 from hdptopics.inference.meanfield.local import local_step
@@ -17,7 +18,6 @@ from hdptopics.inference.meanfield.objective import document_bound
 from hdptopics.inference.meanfield.state import State, first_posterior
 from hdptopics.inference.meanfield.step import WARM_UP, Pace, learn
 from hdptopics.inference.state import Floats, Move, Settings
-from hdptopics.inference.threads import Threads
 
 POOL = 250_000  # tokens
 ENOUGH = 250  # the fewest new documents for a review; at the start of a stream, as many as came before

@@ -7,8 +7,8 @@ topics and unbiased beyond, takes 32 bytes whatever K is, and needs no branch to
 
 import numpy as np
 
+from hdptopics.core.jit import kernel
 from hdptopics.inference import atomics
-from hdptopics.inference.jit import kernel
 from hdptopics.inference.lanes import (
     LANES,
     MAX_TOPICS,

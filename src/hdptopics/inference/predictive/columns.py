@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hdptopics.inference.jit import kernel
+from hdptopics.core.jit import kernel
 from hdptopics.inference.lanes import (
     LANES,
     STEPS,

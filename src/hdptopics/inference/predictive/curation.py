@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.sparse import csr_array
 
+from hdptopics.core.threads import Threads
 from hdptopics.errors import InputError
 from hdptopics.inference.edits import Merge, Split, edited
 from hdptopics.inference.predictive import local
@@ -12,7 +13,6 @@ from hdptopics.inference.predictive.learner import Learner, State
 from hdptopics.inference.predictive.moves import make, try_split
 from hdptopics.inference.predictive.window import Window
 from hdptopics.inference.state import Ints, Move, Settings
-from hdptopics.inference.threads import Threads
 
 LEAST_DOCUMENTS = 4
 

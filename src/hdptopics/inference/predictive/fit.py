@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.sparse import csr_array
 
+from hdptopics.core.threads import Threads
 from hdptopics.inference.corpus import Corpus
 from hdptopics.inference.distinct import rows, rows_within
 from hdptopics.inference.lanes import LANES, STEPS
@@ -14,7 +15,6 @@ from hdptopics.inference.predictive.moves import TRIES, due, revise, thin_out
 from hdptopics.inference.predictive.priors import learn_eta
 from hdptopics.inference.state import Floats, Posterior, Settings
 from hdptopics.inference.tables import conserved
-from hdptopics.inference.threads import Threads
 
 SAMPLE_CELLS = 4_000_000  #: the most that are searched
 KEPT_CELLS = 1_000_000  #: the most that are kept afterwards, for a stream to go on from

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
+from hdptopics.core.threads import Threads
 from hdptopics.inference import tables
 from hdptopics.inference.edits import Merge, Split, edited, with_newborn
 from hdptopics.inference.predictive import room
@@ -14,7 +15,6 @@ from hdptopics.inference.predictive.cells import DOCUMENT_ECHO
 from hdptopics.inference.predictive.priors import learn_weights
 from hdptopics.inference.predictive.window import NO_SLOTS, Rule, Window
 from hdptopics.inference.state import Floats, Ints, Move, Posterior, Settings
-from hdptopics.inference.threads import Threads
 
 #: Sweeps smooth by this in the place of η, so that a rare word is not locked into its first topic. They
 #: count half of it in a topic's size: the whole starves small topics.

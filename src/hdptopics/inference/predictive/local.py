@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from hdptopics.inference.jit import kernel
+from hdptopics.core.jit import kernel
+from hdptopics.core.threads import Threads
 from hdptopics.inference.lanes import (
     LANES,
     STEPS,
@@ -24,7 +25,6 @@ from hdptopics.inference.lanes import (
 from hdptopics.inference.predictive import cells
 from hdptopics.inference.predictive.window import NOISE, Window, cut
 from hdptopics.inference.state import Floats, Ints, Posterior
-from hdptopics.inference.threads import Threads
 
 MAX_UPDATES = 20
 SETTLED = 0.01  #: the share of a document's tokens that may still move in an update

@@ -6,11 +6,11 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.special import digamma
 
+from hdptopics.core.threads import Threads
 from hdptopics.inference.completion import log_likelihood, withhold
 from hdptopics.inference.predictive.local import shares
 from hdptopics.inference.predictive.window import Usage
 from hdptopics.inference.state import Floats, Ints, Posterior
-from hdptopics.inference.threads import Threads
 
 ARCHIVE_WEIGHT = 1e6  #: the most tokens that the archive counts for in β, so that a new topic can matter
 STEADINESS = 4.0  #: nats that it costs to change η by a factor of e, so that a few words cannot throw it

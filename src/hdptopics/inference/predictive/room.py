@@ -4,8 +4,8 @@ from weakref import WeakValueDictionary
 
 import numpy as np
 
+from hdptopics.core.threads import Threads
 from hdptopics.inference.state import Ints
-from hdptopics.inference.threads import Threads
 
 COPIED = 1 << 17  #: cells whose slots are copied in one task
 #: Buffers with room, by the address at which their used part starts. Only the first to ask gets the room,

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.sparse import csr_array
 
+from hdptopics.core.threads import Threads
 from hdptopics.inference.distinct import distinct, row_hashes, rows, rows_within
 from hdptopics.inference.edits import aged
 from hdptopics.inference.predictive import fit, local
@@ -13,7 +14,6 @@ from hdptopics.inference.predictive.learner import Learner, State
 from hdptopics.inference.predictive.moves import due, revise
 from hdptopics.inference.predictive.priors import learn_eta
 from hdptopics.inference.state import Floats, Move, Posterior, Settings
-from hdptopics.inference.threads import Threads
 
 WINDOW_CELLS = 3_000_000  #: the most that a stream keeps
 ROUND_CELLS = 2_000_000  #: the cells that an update's rounds of tests may cover, if there is more than one

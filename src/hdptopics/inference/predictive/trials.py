@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from hdptopics.inference.jit import kernel
+from hdptopics.core.jit import kernel
 from hdptopics.inference.lanes import LANES, add_to, aligned, if_equal, larger, load, log, spread, store
 from hdptopics.inference.state import Floats, Ints
 

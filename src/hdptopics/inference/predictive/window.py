@@ -9,12 +9,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
+from hdptopics.core.threads import Threads
 from hdptopics.inference import tables
 from hdptopics.inference.edits import Edit, Split
 from hdptopics.inference.lanes import LANES, aligned, padded
 from hdptopics.inference.predictive import cells, columns, room
 from hdptopics.inference.state import Floats, Ints
-from hdptopics.inference.threads import Threads
 
 BLOCK_CELLS, MAX_BLOCKS = 60_000, 8  #: the counts are corrected after each block of a sweep
 CHUNK_CELLS, MAX_CHUNKS = 2_000, 64  #: a chunk is the unit of work that a block shares among threads

@@ -1,0 +1,109 @@
+"""A corpus as passes over shards. Each pass is a function of a block, and a way to combine its results."""
+
+import math
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any, NamedTuple, Protocol, TypeVar
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from hdptopics.core.threads import Threads
+from hdptopics.errors import InputError
+from hdptopics.inference.distinct import Distinct, distinct, row_hashes
+from hdptopics.inference.state import Floats
+
+Shared = TypeVar("Shared")
+Result = TypeVar("Result")
+Task = Callable[[csr_array, Shared, Threads], Result]
+SHUFFLE_CELLS = 12_000_000  #: minibatches are dealt from slices of the corpus of about this size
+
+
+class Shards(Protocol):
+    """Blocks of canonical rows, and someone to run functions on them."""
+
+    def reduce(
+        self, task: Task[Shared, Result], shared: Shared, combine: Callable[[Result, Result], Result]
+    ) -> Result:
+        """The results of `task(block, shared, threads)`, combined in an order that the blocks decide."""
+
+    def rows(self, task: Task[Shared, Floats], shared: Shared, width: int) -> Any:
+        """The same, for results that have one row for each document, stacked."""
+
+    def blocks(self) -> Iterator[csr_array]:
+        """The blocks themselves, in order."""
+
+
+class Census(NamedTuple):
+    n_words: int
+    n_rows: int
+    n_docs: int
+    n_cells: int
+    n_tokens: float
+    fingerprint: int  #: of the rows, in any order
+
+
+def _census(block: csr_array, _: None, __: Threads) -> Census:
+    n_docs, n_tokens = np.count_nonzero(np.diff(block.indptr)), block.data.sum(dtype=np.float64)
+    return Census(
+        block.shape[1], block.shape[0], int(n_docs), block.nnz, float(n_tokens), int(row_hashes(block).sum())
+    )
+
+
+def _add_censuses(a: Census, b: Census) -> Census:
+    both = Census(a.n_words, *(x + y for x, y in zip(a[1:], b[1:], strict=True)))  # type: ignore[arg-type]
+    return both._replace(fingerprint=both.fingerprint % 2**64)
+
+
+def _sample(block: csr_array, shared: tuple[int, float], _: Threads) -> Distinct:
+    return distinct(block, *shared)
+
+
+def _slice(block: csr_array, shared: tuple[int, int, int], _: Threads) -> Distinct:
+    seed, n_slices, which = shared
+    return distinct(block[row_hashes(block, seed) % np.uint64(n_slices) == which], seed)
+
+
+def add(a: Floats, b: Floats) -> Floats:
+    """In the memory of `a` where it can be, since these sums are as large as the model."""
+    total = np.asarray(a, np.float64)
+    total += b
+    return total
+
+
+class ShardedCorpus:
+    """The `Corpus` that inference asks for. Opening it reads, and so checks, every row once."""
+
+    def __init__(self, shards: Shards, seed: int) -> None:
+        self._shards, self._seed = shards, seed
+        self.census = shards.reduce(_census, None, _add_censuses)
+        self.n_docs, self.n_words, self.n_tokens = (
+            self.census.n_docs,
+            self.census.n_words,
+            self.census.n_tokens,
+        )
+        if not self.n_docs:
+            found = (
+                f"all {self.census.n_rows} rows are empty"
+                if self.census.n_rows
+                else "there are 0 samples (rows)"
+            )
+            raise InputError(f"There are no documents to learn from: {found}.")
+
+    def sample(self, max_cells: float) -> Distinct:
+        return self._shards.reduce(
+            _sample, (self._seed, max_cells), partial(Distinct.joined, max_cells=max_cells)
+        )
+
+    def minibatches(self, size: int, seed: int) -> Iterator[csr_array]:
+        n_slices = 1 if size >= self.n_docs else math.ceil(self.census.n_cells / SHUFFLE_CELLS)
+        for which in range(n_slices):
+            docs, copies, _ = self._shards.reduce(_slice, (seed, n_slices, which), Distinct.joined)
+            order = np.random.default_rng(seed).permutation(
+                np.repeat(np.arange(len(copies)), copies.astype(int))
+            )
+            if len(order):
+                yield from (docs[chosen] for chosen in np.array_split(order, math.ceil(len(order) / size)))
+
+    def total(self, function: Task[Shared, Floats], shared: Shared) -> Floats:
+        return self._shards.reduce(function, shared, add)

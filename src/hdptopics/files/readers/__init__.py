@@ -1,8 +1,0 @@
-"""Read users' files, in blocks and as often as needed: tables of text, and matrices of counts."""
-
-from hdptopics.files.readers.counts import Counts, is_counts
-from hdptopics.files.readers.dates import Dates
-from hdptopics.files.readers.source import EmptyInputError, Options
-from hdptopics.files.readers.table import Table
-
-__all__ = ["Counts", "Dates", "EmptyInputError", "Options", "Table", "is_counts"]

@@ -1,0 +1,1 @@
+"""The estimators, `HDP` for counts and `TopicModel` for texts, and their files."""
