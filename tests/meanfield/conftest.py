@@ -3,7 +3,7 @@ import pytest
 from scipy import sparse
 from scipy.special import digamma, gammaln, xlogy
 
-from hdptopics import shards
+from hdptopics import blocks
 from hdptopics.core.threads import Threads
 from hdptopics.inference import meanfield
 from hdptopics.inference.state import Settings
@@ -78,7 +78,7 @@ def oracle():
 def fit():
     def fit(counts, threads=1, rounds=10_000, **settings):
         corpus, settings = (
-            shards.open_corpus(sparse.csr_array(counts, dtype=np.float32)),
+            blocks.open_corpus(sparse.csr_array(counts, dtype=np.float32)),
             Settings(**settings),
         )
         with Threads(threads) as pool:
