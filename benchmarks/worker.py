@@ -9,7 +9,6 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 
 import numpy as np
 import psutil
@@ -48,29 +47,27 @@ def _load(path: Path) -> Snapshot:
 def _fit_ours(job: Job, keep: Callable[[Snapshot], None]) -> None:
     from hdptopics import HDP
 
-    paused = Clock()
+    paused, due = Clock(), 0.0
+    hdp = HDP(n_jobs=THREADS, random_state=job.seed)
 
-    class Traced(HDP):
-        due = 0.0
-
-        def _record(self, model: Any) -> None:
-            """Called after each round. Topics are kept, off the clock, whenever the time has grown by 30%."""
-            super()._record(model)
-            if (seconds := elapsed()) >= self.due:
-                self.due = 1.3 * seconds
-                with paused:
-                    keep(snapshot(self, seconds))
+    def trace(_: object) -> None:
+        """Topics are kept, off the clock, whenever the time has grown by 30%."""
+        nonlocal due
+        if (seconds := elapsed()) >= due:
+            due = 1.3 * seconds
+            with paused:
+                keep(snapshot(seconds))
 
     def elapsed() -> float:
         return time.perf_counter() - start - paused.seconds
 
-    def snapshot(hdp: HDP, seconds: float) -> Snapshot:
+    def snapshot(seconds: float) -> Snapshot:
         return Snapshot(len(hdp.history_), seconds, hdp.components_, hdp.topic_sizes_)
 
     load_kernels(job.train)
     start = time.perf_counter()
-    fitted = Traced(n_jobs=THREADS, random_state=job.seed).fit(job.train)
-    keep(snapshot(fitted, elapsed()))
+    hdp.fit(job.train, callback=trace)
+    keep(snapshot(elapsed()))
 
 
 def _main(folder: str, tool: str, k: int, seed: int, iterations: int) -> None:

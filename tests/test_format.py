@@ -34,7 +34,7 @@ def assert_holds(new, old):
 def test_it_opens_whole(name, tmp_path):
     model = load(FOLDER / name)
     (model.checkpoint if "checkpoint" in name else model.save)(tmp_path / name)
-    for new, old in zip(storage.read(tmp_path / name), storage.read(FOLDER / name), strict=True):
+    for new, old in zip(storage.read(tmp_path / name)[:3], storage.read(FOLDER / name)[:3], strict=True):
         assert_holds(new, old)
 
 
@@ -64,7 +64,7 @@ def test_labels_and_merges_last(name):
 
 def test_the_page_names_every_array_and_key(name):
     page = (Path(__file__).parents[1] / "docs" / "format.md").read_text(encoding="utf-8")
-    _, arrays, meta = storage.read(FOLDER / name)
+    _, arrays, meta, _ = storage.read(FOLDER / name)
     hdp = meta.get("hdp", meta)
     keys = [*meta, *meta.get("text", ()), *hdp, *hdp["posterior"], *hdp["parameters"], *(hdp["state"] or ())]
     assert not [

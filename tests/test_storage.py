@@ -35,7 +35,7 @@ def path(tmp_path):
 
 
 def assert_intact(path):
-    kind, arrays, meta = storage.read(path)
+    kind, arrays, meta, _ = storage.read(path)
     assert (kind, meta, arrays.keys()) == ("HDP", META, ARRAYS.keys())
     for name, expected in ARRAYS.items():
         assert (arrays[name].dtype.name, arrays[name].shape) == (expected.dtype.name, expected.shape)
@@ -72,7 +72,7 @@ def test_equal_models_give_equal_bytes(path, tmp_path):
 def test_a_large_vocabulary(path):
     meta = {"words": [f"слово{i}" for i in range(200_000)]}
     storage.write(path, "TopicModel", {}, meta)
-    assert storage.read(path) == ("TopicModel", {}, meta)
+    assert storage.read(path) == ("TopicModel", {}, meta, 2)
 
 
 @pytest.mark.parametrize(
@@ -91,8 +91,8 @@ def test_a_missing_file_or_a_folder_is_refused(tmp_path, name):
 
 
 def test_a_future_version_is_refused(path):
-    edit_header(path, lambda header: header["__metadata__"].update(hdptopics='{"version": 2}'))
-    with pytest.raises(InputError, match=r"version 2.*Upgrade"):
+    edit_header(path, lambda header: header["__metadata__"].update(hdptopics='{"version": 3}'))
+    with pytest.raises(InputError, match=r"version 3.*Upgrade"):
         storage.read(path)
 
 
@@ -208,7 +208,7 @@ def test_a_process_killed_while_saving_leaves_a_file_that_loads(path):
         time.sleep(delay)
         process.kill()
         process.join()
-        _, arrays, meta = storage.read(path)
+        _, arrays, meta, _ = storage.read(path)
         assert (arrays["filled"] == meta["number"]).all()
         numbers.append(meta["number"])
     assert numbers == sorted(numbers)

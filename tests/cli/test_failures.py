@@ -94,14 +94,15 @@ def test_two_updates_at_once_both_count_though_nobody_reads_their_output(user, b
 
 
 def test_an_interrupted_fit_resumes_and_ends_as_if_it_had_not_stopped(user, fitted, monkeypatch):
-    def record(hdp, model):
-        real(hdp, model)
+    def record(hdp):
         rounds.append(len(hdp.history_))
         if len(rounds) == 3:
             raise KeyboardInterrupt
 
-    rounds, real = [], HDP._record
-    monkeypatch.setattr(HDP, "_record", record)
+    rounds, real = [], HDP.fit
+    monkeypatch.setattr(
+        HDP, "fit", lambda hdp, *a, **k: real(hdp, *a, **k | {"callback": lambda _: record(hdp)})
+    )
     command = "fit", "first.csv", "--out", "again", "--id", "key"
     assert "same command" in user.run(*command, status=130).stderr
     assert "did not finish" in user.refused("topics", "again")

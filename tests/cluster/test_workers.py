@@ -131,16 +131,17 @@ from hdptopics import HDP
 from hdptopics.models.hdp import checkpoints
 from hdptopics.inference.predictive import fit
 
-class Doomed(HDP):
-    def _record(self, model):
-        if self._model and self._model.state.stage == "counting":
-            psutil.Process().kill()
-        super()._record(model)
-        checkpoints.time = SimpleNamespace(monotonic=lambda: 1e12 * len(model.history))  # one is always due
+def die(_):
+    if hdp._model.state.stage == "counting":
+        psutil.Process().kill()
+
+hdp = HDP(n_jobs=1)
+# A checkpoint is due after every round.
+checkpoints.time = SimpleNamespace(monotonic=lambda: 1e12 * len(hdp.history_ if hdp._model else ()))
 
 address, array, fit.SAMPLE_CELLS, path = pickle.load(sys.stdin.buffer)
 with distributed.Client(address):
-    Doomed(n_jobs=1).fit(array, checkpoint=path)
+    hdp.fit(array, checkpoint=path, callback=die)
 """
 
 
@@ -167,15 +168,13 @@ def test_a_worker_killed_with_the_model_changes_nothing(client, corpus, tmp_path
                 pass
         return sparse.load_npz(path)
 
-    lit = []
+    hdp, lit = HDP(), []
 
-    class Lit(HDP):
-        def _record(self, model):
-            super()._record(model)
-            if model.state.stage == "counting" and not lit:
-                lit.append(True)
-                fuse.touch()
+    def light(_):
+        if hdp._model.state.stage == "counting" and not lit:
+            lit.append(True)
+            fuse.touch()
 
-    hdp = Lit().fit(stacked(map(dask.delayed(load), corpus.files.paths), 1000))
+    hdp.fit(stacked(map(dask.delayed(load), corpus.files.paths), 1000), callback=light)
     assert len(before - set(client.run(os.getpid).values())) == 1
     assert_array_equal(hdp.components_, corpus.local.components_)

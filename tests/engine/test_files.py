@@ -5,6 +5,7 @@ import pickle
 import numpy as np
 import pytest
 from engine.support import SMALL, assert_same, small_model
+from sklearn.utils import check_random_state
 
 from hdptopics import HDP, load
 from hdptopics.core import storage
@@ -21,6 +22,14 @@ def test_a_loaded_model_is_the_same(model, write, tmp_path):
     np.testing.assert_array_equal(loaded.transform(SMALL), model.transform(SMALL))
 
 
+@pytest.mark.parametrize("generator", [np.random.RandomState(3), None])
+def test_saving_draws_from_no_generator(generator, tmp_path):
+    model = HDP(n_jobs=1, random_state=generator).fit(SMALL[:5])
+    before = pickle.dumps(check_random_state(generator).get_state())
+    model.save(tmp_path / "model")
+    assert pickle.dumps(check_random_state(generator).get_state()) == before
+
+
 def test_notes_are_saved(tmp_path):
     model = HDP(n_jobs=1).fit(SMALL[:5])
     model.save(tmp_path / "model")
@@ -29,7 +38,7 @@ def test_notes_are_saved(tmp_path):
 
 def test_save_holds_nothing_about_single_documents(model, tmp_path):
     model.partial_fit(SMALL[:20]).save(tmp_path / "model")
-    _, arrays, _ = storage.read(tmp_path / "model")
+    arrays = storage.read(tmp_path / "model").arrays
     assert sum(array.size for array in arrays.values()) < model.components_.size + 10 * model.n_components_
     with pytest.raises(InputError, match="no documents"):
         load(tmp_path / "model").split(0)

@@ -21,8 +21,11 @@ class Watched(HDP):
     def stop(self):
         signal.default_int_handler(signal.SIGINT, None)
 
-    def _record(self, model):
-        super()._record(model)
+    def fit(self, X, **options):
+        return super().fit(X, callback=self.watch, **options)
+
+    def watch(self, progress):
+        assert progress == self.history_[-1]
         self.rounds += 1
         if self.rounds in self.stops:
             self.stop()

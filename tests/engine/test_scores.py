@@ -50,7 +50,7 @@ def test_repeating_the_documents_keeps_the_score(model):
 def test_a_uniform_model_has_the_perplexity_of_its_vocabulary(model):
     state = model._model.state
     uniform = replace(state.posterior, counts=np.ones_like(state.posterior.counts))
-    model._record(replace(model._model, state=replace(state, posterior=uniform)))
+    model._model = replace(model._model, state=replace(state, posterior=uniform))
     assert model.perplexity(HELD_OUT) == pytest.approx(300, rel=1e-5)
 
 

@@ -47,7 +47,7 @@ def test_summaries_of_blocks_add_up_to_that_of_the_whole(cuts):
 def test_a_summary_comes_back_from_a_file(tmp_path, size):
     summary = summarise(**corpus(size))
     storage.write(tmp_path / "summary", "Summary", *summary.export())
-    assert_same(Summary.restore(*storage.read(tmp_path / "summary")[1:]), summary)
+    assert_same(Summary.restore(*storage.read(tmp_path / "summary")[1:3]), summary)
 
 
 def test_an_empty_summary_comes_back_and_has_no_findings():

@@ -13,7 +13,7 @@ import stat
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from safetensors import SafetensorError, safe_open
@@ -21,9 +21,18 @@ from safetensors.numpy import save_file
 
 from hdptopics.errors import InputError
 
-VERSION = 1
+VERSION = 2
 _STAMP = "hdptopics"
 _META = "__meta__"
+
+
+class Stored(NamedTuple):
+    """What `write` was given. Whoever owns a part of it brings that part up from an older `version`."""
+
+    kind: str
+    arrays: dict[str, np.ndarray]
+    meta: dict[str, Any]
+    version: int
 
 
 def write(
@@ -40,8 +49,8 @@ def write(
             raise OSError(f"Cannot write {path}: {error}") from error
 
 
-def read(path: str | os.PathLike[str]) -> tuple[str, dict[str, np.ndarray], dict[str, Any]]:
-    """The kind, arrays and metadata that `write` was given. Anything else raises InputError."""
+def read(path: str | os.PathLike[str]) -> Stored:
+    """A file of this version or an older one. Anything else raises InputError."""
     if not Path(path).is_file():
         raise InputError(f"There is no model file at {path}.")
     try:
@@ -60,7 +69,7 @@ def read(path: str | os.PathLike[str]) -> tuple[str, dict[str, np.ndarray], dict
         raise InputError(
             f"{path} is not an hdptopics model, or is cut short or damaged ({error})."
         ) from error
-    return stamp["kind"], arrays, meta
+    return Stored(stamp["kind"], arrays, meta, stamp["version"])
 
 
 @contextmanager
@@ -105,9 +114,9 @@ def _stamp(path: str | os.PathLike[str], header: dict[str, str]) -> dict[str, An
     if _STAMP not in header:
         raise InputError(f"{path} is a safetensors file, but not an hdptopics model.")
     stamp = json.loads(header[_STAMP])
-    if stamp["version"] != VERSION:
+    if stamp["version"] not in range(1, VERSION + 1):
         raise InputError(
-            f"{path} has format version {stamp['version']!r}, and this hdptopics reads version {VERSION}. "
+            f"{path} has format version {stamp['version']!r}, and this hdptopics reads up to {VERSION}. "
             "Upgrade hdptopics to open it."
         )
     return stamp

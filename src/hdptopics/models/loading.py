@@ -18,12 +18,12 @@ def load(path: str | PathLike[str], *, tokenizer: Tokenizer | None = None) -> An
     """
     if Path(path).is_dir():
         raise InputError(f"{path} is a folder. A run's model is the file model.hdp in it.")
-    kind, arrays, meta = storage.read(path)
+    kind, arrays, meta, version = storage.read(path)
     try:
         if kind == "HDP":
-            return HDP._restore(arrays, meta)
+            return HDP._restore(arrays, meta, version)
         if kind == "TopicModel":
-            return TopicModel._restore(arrays, meta, tokenizer)
+            return TopicModel._restore(arrays, meta, version, tokenizer)
     except InputError:
         raise
     except (KeyError, TypeError, ValueError, AttributeError) as error:

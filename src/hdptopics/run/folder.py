@@ -55,7 +55,7 @@ class Run:
 
     @cached_property
     def summary(self) -> Summary:
-        return Summary.restore(*storage.read(self.change.pending(SUMMARY))[1:])
+        return Summary.restore(*storage.read(self.change.pending(SUMMARY))[1:3])
 
     @cached_property
     def topics(self) -> Topics:

@@ -18,12 +18,12 @@ SECONDS = 5  #: between writes, and at least twenty times as long as the last on
 def unfinished_fit(path: FilePath | None) -> Model | None:
     if not (path and Path(path).exists()):
         return None
-    kind, arrays, meta = storage.read(path)
+    kind, arrays, meta, version = storage.read(path)
     if kind != "HDP" or not meta["unfinished"]:
         raise InputError(
             f"{path} holds a finished model, which a checkpoint would replace. Name another file."
         )
-    return saving.restore(arrays, meta)
+    return saving.restore(arrays, meta, version)
 
 
 @contextmanager

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from copy import deepcopy
 from threading import RLock
 from typing import Any, Self
 from weakref import WeakKeyDictionary
@@ -20,7 +21,7 @@ from hdptopics.inference.state import Settings
 from hdptopics.models.hdp import checkpoints, checks, editing, learning, saving, using
 from hdptopics.models.hdp.checkpoints import FilePath
 from hdptopics.models.hdp.display import progress_line
-from hdptopics.models.hdp.model import Model
+from hdptopics.models.hdp.model import Model, Progress
 
 _LOCKS: WeakKeyDictionary["HDP", RLock] = WeakKeyDictionary()  # kept outside, so that models can be pickled
 
@@ -98,20 +99,28 @@ class HDP(TransformerMixin, BaseEstimator):
     n_updates_ = _fitted(lambda m: m.n_updates, "Updates since the first topics were found.")
     notes_ = _fitted(lambda m: list(m.notes), "What a user should know about the last fit or update.")
 
-    def fit(self, X: Any, y: None = None, *, checkpoint: FilePath | None = None) -> Self:
+    def fit(
+        self, X: Any, y: None = None, *,
+        checkpoint: FilePath | None = None, callback: Callable[[Progress], object] | None = None,
+    ) -> Self:  # fmt: skip
         """Find the topics afresh.
 
         After Ctrl-C the model holds its last round, and the same call goes on from there. To go on in another
         process too, name a `checkpoint` file. It is written now and then, and removed when the fit ends.
+
+        `callback` gets each round's row of `history_`, while the model holds that round. It may raise
+        KeyboardInterrupt to stop the fit as Ctrl-C does.
         """
         with self._learning() as (settings, threads), progress_line(self.verbose) as show:
             earlier = [self._model, checkpoints.unfinished_fit(checkpoint)]
             rounds = learning.rounds(X, self.method, settings, threads, earlier, self.random_state is None)
             with checkpoints.keeping(checkpoint, self._checkpoint_unfinished) as write_if_due:
                 for model in rounds:
-                    self._record(model.named(checks.word_names(X)))
+                    self._model = model.named(checks.word_names(X))
                     show(model.history[-1])
                     write_if_due()
+                    if callback:
+                        callback(model.history[-1])
         return self
 
     def partial_fit(self, X: Any, y: None = None) -> Self:
@@ -120,7 +129,7 @@ class HDP(TransformerMixin, BaseEstimator):
             before = self._model and self._finished_model()
             model = learning.updated(before, _shards(X, before, threads), self.method, settings, threads)
             if model is not before:
-                self._record(model.named(checks.word_names(X)))
+                self._model = model.named(checks.word_names(X))
                 show(model.history[-1])
         return self
 
@@ -181,19 +190,20 @@ class HDP(TransformerMixin, BaseEstimator):
 
     def _export(self, window: bool) -> tuple[saving.Arrays, dict[str, Any]]:
         arrays, meta = saving.export(self._fitted_model(), window)
-        chosen = checks.settings(self.get_params())._asdict()
-        return arrays, meta | {"parameters": {"random_state": chosen.pop("seed"), **chosen}}
+        # A file holds a number in the place of a generator. Drawing it must not advance the user's.
+        seeded = self.get_params() | {"random_state": deepcopy(self.random_state) or 0}
+        chosen = checks.settings(seeded)._asdict()
+        seed = chosen.pop("seed")
+        return arrays, meta | {
+            "parameters": {"random_state": None if self.random_state is None else seed, **chosen}
+        }
 
     @classmethod
-    def _restore(cls, arrays: saving.Arrays, meta: dict[str, Any]) -> Self:
+    def _restore(cls, arrays: saving.Arrays, meta: dict[str, Any], version: int) -> Self:
         estimator = cls(method=meta["method"], **meta["parameters"])
         checks.settings(estimator.get_params())
-        estimator._model = saving.restore(arrays, meta)
+        estimator._model = saving.restore(arrays, meta, version)
         return estimator
-
-    def _record(self, model: Model) -> None:
-        """Take over the result of a round or an update."""
-        self._model = model
 
     def _checkpoint_unfinished(self, path: FilePath) -> None:
         if self._model and self._model.unfinished:

@@ -33,7 +33,7 @@ def export(model: Model, window: bool) -> tuple[Arrays, dict[str, Any]]:
     return arrays, meta
 
 
-def restore(arrays: Arrays, meta: dict[str, Any]) -> Model:
+def restore(arrays: Arrays, meta: dict[str, Any], version: int) -> Model:
     if meta["method"] not in METHODS:
         raise InputError(f"The model file names an unknown method, {meta['method']!r}.")
     posterior, method = Posterior(**_gather(meta["posterior"], "posterior", arrays)), engine(meta["method"])

@@ -245,8 +245,10 @@ class TopicModel(TransformerMixin, BaseEstimator, TopicFindings):
         storage.write(path, "TopicModel", *saving.export(saved, recent))
 
     @classmethod
-    def _restore(cls, arrays: saving.Arrays, meta: saving.Meta, tokenizer: Tokenizer | None) -> Self:
-        saved = saving.restore(arrays, meta, tokenizer)
+    def _restore(
+        cls, arrays: saving.Arrays, meta: saving.Meta, version: int, tokenizer: Tokenizer | None
+    ) -> Self:
+        saved = saving.restore(arrays, meta, version, tokenizer)
         model = cls(**saved.parameters)
         model._state = _State(saved.text, saved.hdp)
         model._labels, model.notes_, model.evicted_ = saved.labels, saved.notes, np.zeros(0, int)

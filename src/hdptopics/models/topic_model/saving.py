@@ -36,14 +36,14 @@ def export(saved: Saved, recent: bool) -> tuple[Arrays, Meta]:
     return arrays, meta
 
 
-def restore(arrays: Arrays, meta: Meta, tokenizer: Tokenizer | None) -> Saved:
+def restore(arrays: Arrays, meta: Meta, version: int, tokenizer: Tokenizer | None) -> Saved:
     def part(name: str) -> tuple[Arrays, Meta]:
         own = {key.partition(".")[2]: array for key, array in arrays.items() if key.startswith(name)}
         return own, meta[name]
 
     if meta["parameters"]["tokenizer"] and tokenizer is None:
         tokenizer = missing_tokenizer
-    text, hdp = Preparation.restore(*part("text")), HDP._restore(*part("hdp"))
+    text, hdp = Preparation.restore(*part("text")), HDP._restore(*part("hdp"), version)
     if len(text.vocabulary) != hdp.n_features_in_:
         raise ValueError("its words do not match its topics")
     parameters = meta["parameters"] | {"tokenizer": tokenizer, "random_state": hdp.random_state}
