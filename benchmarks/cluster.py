@@ -19,7 +19,7 @@ from distributed import Client, LocalCluster
 from benchmarks import corpora, records, scoring, shards
 from benchmarks.records import Record
 from hdptopics import HDP
-from hdptopics.blocks.cluster import ClusterShards
+from hdptopics.blocks.corpus import Shards
 from hdptopics.inference.predictive import fit as predictive
 
 THREADS = 2  #: of the local fit, and of the driver's search
@@ -48,16 +48,16 @@ def _bytes_sent(dask_worker: Any) -> int:
 @contextmanager
 def traced(client: Client) -> Iterator[list[Record]]:
     """A record of each pass over the corpus."""
-    passes, reduce = [], ClusterShards.reduce
+    passes, reduce = [], Shards.reduce
 
-    def timed(self: ClusterShards, task: Any, *rest: Any) -> Any:
+    def timed(self: Shards, task: Any, *rest: Any) -> Any:
         start, result = time.perf_counter(), reduce(self, task, *rest)
         seconds, sent = time.perf_counter() - start, sum(client.run(_bytes_sent).values())
         passes.append({"task": task.__name__.strip("_"), "seconds": seconds, "sent_mb": sent / 1e6})
         return result
 
     client.run(_bytes_sent)
-    with patch.object(ClusterShards, "reduce", timed):
+    with patch.object(Shards, "reduce", timed):
         yield passes
 
 

@@ -15,15 +15,15 @@ import pandas as pd
 from sklearn.feature_extraction.text import CountVectorizer
 
 from hdptopics import TopicModel
-from hdptopics.models.hdp import checks
+from hdptopics.core.machine import n_threads
 from hdptopics.readers import Table
 from hdptopics.text import settings
-from hdptopics.text.corpus import Blocks, read
+from hdptopics.text.corpus import text_blocks
 from hdptopics.text.preparation import Preparation
 
 
 def ours(path: str, column: str, n_jobs: int | None) -> Any:
-    texts = Blocks(read(Table([path]).texts(column)), checks.n_threads(n_jobs))
+    texts = text_blocks(Table([path]).texts(column), n_threads(n_jobs))
     return Preparation().learn(texts, settings.checked(TopicModel().get_params())).training
 
 

@@ -12,8 +12,7 @@ from planted import recovered
 from scipy import sparse
 
 from hdptopics import HDP
-from hdptopics.blocks import open_shards
-from hdptopics.blocks.corpus import add
+from hdptopics.blocks.corpus import add, open_shards
 from hdptopics.core.threads import Threads
 from hdptopics.errors import InputError
 from hdptopics.inference.predictive import fit

@@ -5,7 +5,7 @@ import planted
 import pytest
 from scipy.special import logsumexp
 
-from hdptopics.blocks.blocks import canonical
+from hdptopics.blocks.counts import canonical
 from hdptopics.core.threads import Threads
 from hdptopics.inference import completion
 from hdptopics.inference.predictive import local, moves

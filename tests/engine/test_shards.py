@@ -7,7 +7,8 @@ import scipy.sparse as sp
 from engine.support import SMALL, Blocks, assert_same, column_sums, word_counts
 
 from hdptopics import HDP
-from hdptopics.blocks import blocks, corpus, open_corpus
+from hdptopics.blocks import corpus, counts
+from hdptopics.blocks.corpus import open_corpus
 from hdptopics.errors import InputError
 from hdptopics.inference.predictive import fit
 
@@ -18,7 +19,7 @@ def sorted_rows(X):
 
 def test_blocks_give_the_model_of_the_matrix(model, monkeypatch):
     shares, score = model.transform(SMALL), model.score(SMALL)
-    monkeypatch.setattr(blocks, "BLOCK_CELLS", 1500)
+    monkeypatch.setattr(counts, "BLOCK_CELLS", 1500)
     assert_same(HDP(**model.get_params()).fit(Blocks(SMALL, 64)), model)
     np.testing.assert_array_equal(model.transform([SMALL[:0], SMALL[:7], SMALL[7:]]), shares)
     assert model.score(Blocks(SMALL, 7)) == pytest.approx(score, rel=1e-9)
@@ -32,7 +33,7 @@ def test_counting_passes_conserve_counts_whatever_the_blocks(monkeypatch):
     assert model.n_components_ == planted.recovered(truth, model.components_, within=0.1) == 5
     np.testing.assert_allclose(word_counts(model).sum(0), column_sums(X), rtol=1e-4)
     for cells, source in [(7000, X[::-1]), (20_000, Blocks(X, 333))]:
-        monkeypatch.setattr(blocks, "BLOCK_CELLS", cells)
+        monkeypatch.setattr(counts, "BLOCK_CELLS", cells)
         assert_same(HDP(n_jobs=2).fit(source), model)
 
     model.partial_fit(X[:300]).merge(0, 1)
@@ -41,7 +42,7 @@ def test_counting_passes_conserve_counts_whatever_the_blocks(monkeypatch):
 
 
 def test_an_update_in_blocks_is_one_update(model, monkeypatch):
-    monkeypatch.setattr(blocks, "BLOCK_CELLS", 1500)
+    monkeypatch.setattr(counts, "BLOCK_CELLS", 1500)
     assert model.partial_fit(Blocks(SMALL, 40)).n_updates_ == 1
     assert model.topic_sizes_.sum() == pytest.approx(2 * SMALL.sum(), rel=1e-4)
 
@@ -49,15 +50,15 @@ def test_an_update_in_blocks_is_one_update(model, monkeypatch):
 @pytest.mark.parametrize("cells", [1, 100, 10**6])
 @pytest.mark.parametrize("size", [1, 11, 500])
 def test_evened_blocks_keep_every_row_in_order(cells, size, monkeypatch):
-    X = blocks.canonical(SMALL.multiply(np.arange(150)[:, None] % 5 > 1))  # with runs of empty rows
-    monkeypatch.setattr(blocks, "BLOCK_CELLS", cells)
-    evened = list(blocks.evened(Blocks(X, size)))
+    X = counts.canonical(SMALL.multiply(np.arange(150)[:, None] % 5 > 1))  # with runs of empty rows
+    monkeypatch.setattr(counts, "BLOCK_CELLS", cells)
+    evened = list(counts.evened(Blocks(X, size)))
     assert (sp.vstack(evened) != X).nnz == 0
     assert max(block.nnz for block in evened) <= cells + np.diff(X.indptr).max()
 
 
 def test_a_sample_is_bounded_and_counts_copies(monkeypatch):
-    monkeypatch.setattr(blocks, "BLOCK_CELLS", 900)
+    monkeypatch.setattr(counts, "BLOCK_CELLS", 900)
     docs, copies, _ = open_corpus([SMALL, SMALL, SMALL]).sample(1000)
     assert docs.indptr[-2] < 1000 <= docs.nnz and set(copies) == {3}
     assert sorted_rows(docs) == sorted_rows(open_corpus(SMALL[::-1]).sample(1000).docs)

@@ -7,7 +7,7 @@ import numpy as np
 import planted
 import pytest
 
-from hdptopics.blocks.blocks import canonical
+from hdptopics.blocks.counts import canonical
 from hdptopics.core.threads import Threads
 from hdptopics.inference import atomics
 from hdptopics.inference.lanes import LANES

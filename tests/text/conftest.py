@@ -1,7 +1,8 @@
 import pytest
 
+from hdptopics.blocks import Blocks
 from hdptopics.text import matrices
-from hdptopics.text.corpus import Blocks, read
+from hdptopics.text.corpus import read
 from hdptopics.text.preparation import Preparation
 from hdptopics.text.settings import Settings
 

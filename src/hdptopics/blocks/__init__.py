@@ -1,21 +1,24 @@
-"""Counts in blocks, and who runs them: threads or Dask."""
+"""The one way to map and reduce over blocks, on this machine's threads or on a Dask cluster."""
 
-from typing import Any
+from contextlib import AbstractContextManager, nullcontext
 
-from hdptopics.blocks.blocks import is_dask
-from hdptopics.blocks.corpus import ShardedCorpus, Shards
-from hdptopics.blocks.local import LocalShards
-from hdptopics.core.threads import Threads
+from hdptopics.blocks.local import Blocks, Executor, stacked
+from hdptopics.core.machine import n_threads
+from hdptopics.errors import InputError
 
-
-def open_shards(counts: Any, threads: Threads) -> Shards:
-    """Shards of a matrix, of an iterable of row blocks, or of a Dask array of them."""
-    if is_dask(counts):
-        from hdptopics.blocks.cluster import ClusterShards
-
-        return ClusterShards(counts)
-    return LocalShards(counts, threads)
+__all__ = ["Blocks", "Executor", "executor", "is_dask", "stacked"]
 
 
-def open_corpus(counts: Any, threads: Threads | None = None, seed: int = 0) -> ShardedCorpus:
-    return ShardedCorpus(open_shards(counts, threads or Threads()), seed)
+def executor(scheduler: str | None = None, n_jobs: int | None = None) -> AbstractContextManager[Executor]:
+    """The workers of the Dask scheduler at an address, or else `n_jobs` threads here."""
+    if scheduler is None:
+        return nullcontext(Executor(n_threads(n_jobs)))
+    try:
+        from hdptopics.blocks.cluster import connect
+    except ImportError as error:
+        raise InputError('A scheduler needs Dask: pip install "hdptopics[dask]"') from error
+    return connect(scheduler)
+
+
+def is_dask(collection: object) -> bool:
+    return hasattr(collection, "__dask_graph__")

@@ -3,11 +3,13 @@
 import math
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import Any, NamedTuple, Protocol, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from scipy.sparse import csr_array
 
+from hdptopics.blocks import Blocks, is_dask
+from hdptopics.blocks.counts import CountBlocks, dask_blocks, evened
 from hdptopics.core.threads import Threads
 from hdptopics.errors import InputError
 from hdptopics.inference.distinct import Distinct, distinct, row_hashes
@@ -19,19 +21,40 @@ Task = Callable[[csr_array, Shared, Threads], Result]
 SHUFFLE_CELLS = 12_000_000  #: minibatches are dealt from slices of the corpus of about this size
 
 
-class Shards(Protocol):
-    """Blocks of canonical rows, and someone to run functions on them."""
+class Shards(NamedTuple):
+    """Blocks of canonical rows. They are taken one after another, and the task for each has the threads."""
+
+    source: Blocks[csr_array]
+    threads: Threads
 
     def reduce(
         self, task: Task[Shared, Result], shared: Shared, combine: Callable[[Result, Result], Result]
     ) -> Result:
         """The results of `task(block, shared, threads)`, combined in an order that the blocks decide."""
+        return self.source.reduce(partial(_run, task, shared, self.threads), combine)
 
     def rows(self, task: Task[Shared, Floats], shared: Shared, width: int) -> Any:
         """The same, for results that have one row for each document, stacked."""
+        return self.source.rows(partial(_run, task, shared, self.threads), width)
 
     def blocks(self) -> Iterator[csr_array]:
-        """The blocks themselves, in order."""
+        """The blocks themselves, in order. A cluster's are cut again, as this machine would cut them."""
+        return evened(self.source) if self.source.remote else iter(self.source)
+
+
+def _run(task: Task[Shared, Result], shared: Shared, threads: Threads, block: csr_array) -> Result:
+    return task(block, shared, threads)
+
+
+def open_shards(counts: Any, threads: Threads) -> Shards:
+    """Shards of a matrix, of an iterable of row blocks, or of a Dask array of them."""
+    if is_dask(counts):
+        return Shards(dask_blocks(counts), Threads())
+    return Shards(Blocks(CountBlocks(counts)), threads)
+
+
+def open_corpus(counts: Any, threads: Threads | None = None, seed: int = 0) -> "ShardedCorpus":
+    return ShardedCorpus(open_shards(counts, threads or Threads()), seed)
 
 
 class Census(NamedTuple):

@@ -1,49 +1,124 @@
-"""Shards on this machine: one block after another, each on all threads."""
+"""Maps and sums over blocks on this machine. `cluster` has the same two classes for Dask."""
 
-from collections.abc import Callable, Iterator
-from typing import Any
+import operator
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from itertools import chain
+from typing import Any, Generic, TypeVar
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import vstack
 
-from hdptopics.blocks.blocks import canonical, evened, is_matrix
-from hdptopics.blocks.corpus import Result, Shared, Task
-from hdptopics.core.threads import Threads
+from hdptopics.blocks.spill import Block, Kept
 from hdptopics.errors import InputError
-from hdptopics.inference.state import Floats
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+AHEAD = 2  #: tasks for each thread that may be begun before their results are asked for
 
 
-class LocalShards:
-    def __init__(self, counts: Any, threads: Threads) -> None:
-        self._matrix = canonical(counts) if is_matrix(counts) else None
-        self._source, self._threads = counts, threads
-        self._n_rows: int | None = None
+class Blocks(Generic[Block]):
+    """Blocks that can be read again and again. An iterator is read at once, and its blocks are kept.
 
-    def blocks(self) -> Iterator[csr_array]:
-        n_rows = 0
-        for block in evened(map(canonical, self._source) if self._matrix is None else [self._matrix]):
-            n_rows += block.shape[0]
-            yield block
-        if self._n_rows not in (None, n_rows):
-            raise InputError(
-                f"The counts had {self._n_rows:,} rows, and {n_rows:,} when read again. "
-                "They must not change, and a generator can be read only once: "
-                "pass a list, or an object whose __iter__ starts afresh."
-            )
-        self._n_rows = n_rows
+    No result depends on the number of threads or workers.
+    """
+
+    remote = False
+
+    def __init__(self, blocks: Iterable[Block], threads: int = 1) -> None:
+        self._blocks = Kept(blocks) if isinstance(blocks, Iterator) else blocks
+        self._threads = threads
+
+    def __iter__(self) -> Iterator[Block]:
+        return iter(self._blocks)
+
+    def each(self, function: Callable[[Block], Result]) -> Iterator[Result]:
+        """The result for each block, in order. Only a few are made before they are asked for."""
+        if self._threads == 1:
+            yield from map(function, self)
+            return
+        pool = ThreadPoolExecutor(self._threads)
+        try:
+            for future in ahead((pool.submit(function, block) for block in self), self._threads):
+                yield future.result()
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+    def map(self, function: Callable[[Block], Result]) -> "Blocks[Result]":
+        """The results, kept for further passes."""
+        return Blocks(self.each(function), self._threads)
 
     def reduce(
-        self, task: Task[Shared, Result], shared: Shared, combine: Callable[[Result, Result], Result]
+        self, function: Callable[[Block], Result], combine: Callable[[Result, Result], Result]
     ) -> Result:
-        results = (task(block, shared, self._threads) for block in self.blocks())
-        combined = next(results, None)
-        if combined is None:
-            raise InputError("There are no documents: the input is empty, or a generator that is used up.")
+        """The results as one. `combine` takes the earlier blocks' result first, and may write to it."""
+        results = self.each(function)
+        try:
+            total = next(results)
+        except StopIteration:
+            raise InputError(
+                "There are no documents: the input is empty, or a generator that is used up."
+            ) from None
         for result in results:
-            combined = combine(combined, result)
+            total = combine(total, result)
             del result  # it may be as large as the model, and the next one is about to be made
-        return combined
+        return total
 
-    def rows(self, task: Task[Shared, Floats], shared: Shared, width: int) -> Floats:
-        parts = [task(block, shared, self._threads) for block in self.blocks()]
+    def sum(self, function: Callable[[Block], Result]) -> Result:
+        return self.reduce(function, operator.add)
+
+    def rows(self, function: Callable[[Block], np.ndarray], width: int) -> Any:
+        """Results that have `width` numbers for each row of their block, as one array."""
+        parts = list(self.each(function))
         return parts[0] if len(parts) == 1 else np.vstack([np.empty((0, width)), *parts])
+
+    def matrix(self) -> Any:
+        """Blocks of counts as `HDP` takes them: one matrix if they are all in memory."""
+        return stacked(list(self)) if isinstance(self._blocks, Kept) and self._blocks.in_memory else self
+
+
+@dataclass(frozen=True)
+class Executor:
+    """Who works through items that stand for data, such as the parts of a run: threads of this process."""
+
+    threads: int = 1
+    remote = False
+
+    def blocks(self, read: Callable[[Item], Iterable[Block]], items: Iterable[Item]) -> Blocks[Block]:
+        """The blocks that `read` gives for each item. They are read afresh in each pass."""
+        return Blocks(_Read(read, list(items)), self.threads)
+
+    def map(self, step: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+        """The result of `step` for each item, in order."""
+        return self.blocks(_alone, items).each(step)
+
+
+@dataclass(frozen=True)
+class _Read(Generic[Item, Block]):
+    read: Callable[[Item], Iterable[Block]]
+    items: list[Item]
+
+    def __iter__(self) -> Iterator[Block]:
+        return chain.from_iterable(map(self.read, self.items))
+
+
+def _alone(item: Item) -> list[Item]:
+    return [item]
+
+
+def ahead(tasks: Iterable[Item], threads: int) -> Iterator[Item]:
+    """The tasks in order, each given out once enough later ones are drawn to keep the threads busy."""
+    waiting: deque[Item] = deque()
+    for task in tasks:
+        waiting.append(task)
+        if len(waiting) > AHEAD * threads:
+            yield waiting.popleft()
+    while waiting:
+        yield waiting.popleft()
+
+
+def stacked(blocks: list[Any]) -> Any:
+    """CSR blocks as one matrix."""
+    return blocks[0] if len(blocks) == 1 else vstack(blocks, format="csr")

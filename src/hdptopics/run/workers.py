@@ -5,8 +5,8 @@ from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from hdptopics.blocks import Blocks
 from hdptopics.run.parts import Part
-from hdptopics.text.corpus import Blocks
 
 if TYPE_CHECKING:
     from hdptopics.models.topic_model import TopicModel

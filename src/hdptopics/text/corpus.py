@@ -1,30 +1,27 @@
-"""Texts read once into blocks, and maps and sums over those blocks in bounded memory."""
+"""Users' texts, checked and cut into blocks."""
 
-import pickle
-import tempfile
-import threading
-import weakref
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from functools import reduce
-from itertools import islice
-from operator import add
-from typing import Any, Generic, TypeVar
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
 
-from scipy.sparse import csr_matrix, vstack
-
-from hdptopics.core.threads import Threads
+from hdptopics.blocks import Blocks, is_dask
 from hdptopics.errors import InputError
 from hdptopics.text.sample import size
 from hdptopics.text.tokens import Document
 
-Block = TypeVar("Block")
-Result = TypeVar("Result")
-
 MAX_CHARACTERS = 10_000_000  # in one text
 BLOCK_CHARACTERS = 4_000_000
 BLOCK_DOCUMENTS = 20_000
-BLOCKS_IN_MEMORY = 12
-MAX_THREADS = 4  # more would only wait for the interpreter, each holding a block
+
+
+def text_blocks(texts: Any, threads: int = 1) -> Blocks[list[Document]]:
+    """Any iterable is read once and kept. A Dask bag or series is read by workers in each pass."""
+    if isinstance(texts, Blocks):
+        return texts
+    if is_dask(texts):
+        from hdptopics.blocks.cluster import ClusterBlocks
+
+        return ClusterBlocks(texts.to_delayed(), read, threads)
+    return Blocks(read(texts), threads)
 
 
 def read(texts: Iterable[Any]) -> Iterator[list[Document]]:
@@ -67,49 +64,3 @@ def _document(value: Any, number: int) -> Document:
     if not all(isinstance(token, str) for token in tokens):
         raise InputError(f"Text {number:,} is a list of something other than words. For counts, use HDP.")
     return tuple(filter(str.strip, tokens))
-
-
-def stacked(blocks: list[csr_matrix]) -> csr_matrix:
-    return blocks[0] if len(blocks) == 1 else vstack(blocks, format="csr")
-
-
-class Blocks(Generic[Block]):
-    """Blocks that can be read again and again. All but the first few wait in a private temporary file."""
-
-    def __init__(self, blocks: Iterable[Block], threads: int = 1) -> None:
-        self._threads = min(threads, MAX_THREADS)
-        blocks = iter(blocks)
-        self._first = list(islice(blocks, BLOCKS_IN_MEMORY))
-        self._offsets: list[int] = []
-        self._lock = threading.Lock()
-        for block in blocks:
-            if not self._offsets:
-                self._file = tempfile.TemporaryFile(prefix="hdptopics-")  # noqa: SIM115
-                weakref.finalize(self, self._file.close)
-            self._offsets.append(self._file.tell())
-            pickle.dump(block, self._file, pickle.HIGHEST_PROTOCOL)
-
-    def __iter__(self) -> Iterator[Block]:
-        yield from self._first
-        for offset in self._offsets:
-            with self._lock:
-                self._file.seek(offset)
-                block = pickle.load(self._file)
-            yield block
-
-    def map(self, function: Callable[[Block], Result]) -> "Blocks[Result]":
-        return Blocks(self._results(function), self._threads)
-
-    def sum(self, function: Callable[[Block], Result]) -> Result:
-        """Results are added in the order of the blocks."""
-        return reduce(add, self._results(function))
-
-    def matrix(self) -> Any:
-        """Blocks of counts, as `HDP` takes them."""
-        return self if self._offsets else stacked(self._first)
-
-    def _results(self, function: Callable[[Block], Result]) -> Iterator[Result]:
-        blocks = iter(self)
-        with Threads(min(self._threads, len(self._first))) as threads:
-            while batch := list(islice(blocks, 2 * self._threads)):
-                yield from threads.map(function, batch)

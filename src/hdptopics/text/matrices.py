@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_matrix
 
+from hdptopics.blocks import Blocks, stacked
 from hdptopics.errors import InputError
 from hdptopics.text.cleaning import fold
-from hdptopics.text.corpus import BLOCK_DOCUMENTS, Blocks, stacked
+from hdptopics.text.corpus import BLOCK_DOCUMENTS
 from hdptopics.text.preparation import Counted, Learned, Preparation
 from hdptopics.text.vocabulary import Vocabulary
 

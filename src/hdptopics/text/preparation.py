@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.sparse import csr_matrix
 
+from hdptopics.blocks import Blocks
 from hdptopics.inference.corpus import FEW_DOCUMENTS
 from hdptopics.text.bags import MAX_COPIES, Bag
-from hdptopics.text.corpus import Blocks
 from hdptopics.text.rules import Rules
 from hdptopics.text.sample import Sample
 from hdptopics.text.settings import Settings

@@ -1,13 +1,12 @@
 """What the estimator refuses before it starts, and what it tells the user afterwards."""
 
-import os
 from numbers import Integral, Real
 from typing import Any
 
-import psutil
 from numpy.random import RandomState
 from sklearn.utils import check_random_state
 
+from hdptopics.core.machine import memory
 from hdptopics.errors import InputError
 from hdptopics.inference.corpus import FEW_DOCUMENTS
 from hdptopics.inference.state import Posterior, Settings
@@ -51,17 +50,9 @@ def _seed(random_state: Any) -> int:
     raise InputError(f"random_state must be a whole number, a RandomState or None, not {random_state!r}.")
 
 
-def n_threads(n_jobs: int | None) -> int:
-    """None and -1 mean every core that this process may use, -2 all but one, and so on."""
-    if not (n_jobs is None or (isinstance(n_jobs, Integral) and n_jobs != 0)):
-        raise InputError(f"n_jobs must be None or a whole number other than 0, not {n_jobs!r}.")
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    return min(int(n_jobs), 256) if n_jobs and n_jobs > 0 else max(1, cores + 1 + (n_jobs or -1))
-
-
 def check_memory(n_words: int, chosen: Settings) -> None:
     n_topics = chosen.max_topics if chosen.moves else chosen.initial_topics
-    needed, available = TABLES * 4 * n_words * max(n_topics, 16), psutil.virtual_memory().total
+    needed, available = TABLES * 4 * n_words * max(n_topics, 16), memory()
     if needed > available:
         raise InputError(
             f"{n_words:,} words and up to {n_topics:,} topics need about {needed / 1e9:,.1f} GB, "

@@ -12,9 +12,9 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.exceptions import NotFittedError
 
-from hdptopics.blocks import open_shards
-from hdptopics.blocks.corpus import Shards
+from hdptopics.blocks.corpus import Shards, open_shards
 from hdptopics.core import storage
+from hdptopics.core.machine import n_threads
 from hdptopics.core.threads import Threads
 from hdptopics.errors import InputError
 from hdptopics.inference.state import Settings
@@ -222,13 +222,13 @@ class HDP(TransformerMixin, BaseEstimator):
     @contextmanager
     def _learning(self) -> Iterator[tuple[Settings, Threads]]:
         """Changes take turns, so that none is lost."""
-        with _LOCKS.setdefault(self, RLock()), Threads(checks.n_threads(self.n_jobs)) as threads:
+        with _LOCKS.setdefault(self, RLock()), Threads(n_threads(self.n_jobs)) as threads:
             yield checks.settings(self.get_params()), threads
 
     @contextmanager
     def _using(self) -> Iterator[tuple[Model, Threads]]:
         """Reading waits for nobody, since a `Model` never changes."""
-        with Threads(checks.n_threads(self.n_jobs)) as threads:
+        with Threads(n_threads(self.n_jobs)) as threads:
             yield self._fitted_model(), threads
 
     def __sklearn_is_fitted__(self) -> bool:

@@ -6,8 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from hdptopics.blocks import open_corpus
-from hdptopics.blocks.corpus import Shards
+from hdptopics.blocks.corpus import Shards, open_corpus
 from hdptopics.core.threads import Threads
 from hdptopics.errors import InputError
 from hdptopics.inference.state import Settings

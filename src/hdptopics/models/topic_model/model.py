@@ -13,14 +13,16 @@ import numpy as np
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.exceptions import NotFittedError
 
+from hdptopics.blocks import Blocks
 from hdptopics.core import storage
+from hdptopics.core.machine import n_threads
 from hdptopics.errors import InputError
 from hdptopics.models.hdp import HDP, checks
 from hdptopics.models.hdp.checkpoints import FilePath
 from hdptopics.models.topic_model import saving
 from hdptopics.models.topic_model.findings import TopicFindings
 from hdptopics.text import marks, matrices
-from hdptopics.text.corpus import Blocks, read
+from hdptopics.text.corpus import text_blocks
 from hdptopics.text.preparation import Counted, Learned, Preparation, why_empty
 from hdptopics.text.settings import Settings, checked
 from hdptopics.text.tokens import Document, Tokenizer
@@ -291,11 +293,7 @@ class TopicModel(TransformerMixin, BaseEstimator, TopicFindings):
         return self._read(texts).map(partial(text.matrix, tokenizer=self.tokenizer)).matrix()
 
     def _read(self, texts: Any) -> Blocks[list[Document]]:
-        if hasattr(texts, "to_delayed"):
-            from hdptopics.text.cluster import ClusterBlocks
-
-            return ClusterBlocks.of(texts)
-        return texts if isinstance(texts, Blocks) else Blocks(read(texts), checks.n_threads(self.n_jobs))
+        return text_blocks(texts, n_threads(self.n_jobs))
 
     def _hdp_parameters(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in HDP().get_params()}

@@ -1,12 +1,14 @@
 """Users' counts, checked and cut into the blocks that kernels can trust."""
 
+import math
 from collections.abc import Iterable, Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
-from scipy.sparse import csr_array, issparse, vstack
-from sklearn.utils import check_array
+from scipy.sparse import csr_array, issparse
 
+from hdptopics.blocks.local import Blocks, stacked
 from hdptopics.errors import InputError
 from hdptopics.inference.distinct import rows, rows_within
 
@@ -15,8 +17,48 @@ MAX_COUNT, LEAST_COUNT = 1e9, 1e-6  #: beyond these, float32 sums lose their mea
 MAX_DOCUMENT_CELLS = 200_000
 
 
-def is_dask(counts: Any) -> bool:
-    return hasattr(counts, "__dask_graph__")
+class CountBlocks:
+    """A matrix or a series of blocks, checked and evened each time that it is read."""
+
+    def __init__(self, counts: Any) -> None:
+        self._matrix = canonical(counts) if is_matrix(counts) else None
+        self._source = counts
+        self._n_rows: int | None = None
+
+    def __iter__(self) -> Iterator[csr_array]:
+        n_rows = 0
+        for block in evened(map(canonical, self._source) if self._matrix is None else [self._matrix]):
+            n_rows += block.shape[0]
+            yield block
+        if self._n_rows not in (None, n_rows):
+            raise InputError(
+                f"The counts had {self._n_rows:,} rows, and {n_rows:,} when read again. "
+                "They must not change, and a generator can be read only once: "
+                "pass a list, or an object whose __iter__ starts afresh."
+            )
+        self._n_rows = n_rows
+
+
+def dask_blocks(counts: Any) -> Blocks[csr_array]:
+    """The same for a Dask array, whose workers check their own chunks."""
+    from hdptopics.blocks.cluster import ClusterBlocks
+
+    if getattr(counts, "ndim", None) != 2 or not hasattr(counts, "numblocks"):
+        raise InputError("HDP takes a Dask array of counts. For a bag or series of texts, use TopicModel.")
+    array = counts if counts.numblocks[1] == 1 else counts.rechunk({1: -1})
+    parts = list(array.to_delayed().ravel())
+    width = parts[0].shape[1].compute() if math.isnan(counts.shape[1]) else counts.shape[1]
+    return ClusterBlocks(parts, partial(_chunk, width), heights=array.chunks[0])
+
+
+def _chunk(width: int, chunk: Any) -> CountBlocks:
+    _check_width(chunk, width)  # Dask takes a declared shape on trust
+    return CountBlocks(chunk)
+
+
+def _check_width(block: Any, width: int) -> None:
+    if block.shape[1] != width:
+        raise InputError(f"Blocks of counts must be equally wide, not {width} and {block.shape[1]} columns.")
 
 
 def is_matrix(counts: Any) -> bool:
@@ -41,6 +83,8 @@ def canonical(counts: Any) -> csr_array:
 
 def _canonical(counts: Any) -> csr_array:
     if not issparse(counts):
+        from sklearn.utils import check_array
+
         counts = np.asarray(counts) if isinstance(counts, np.matrix) else counts  # what todense() gives
         counts = check_array(counts, "csr", ensure_min_samples=0, ensure_all_finite=False, input_name="X")
     if counts.ndim != 2 or counts.dtype.kind not in "biuf":
@@ -76,19 +120,12 @@ def evened(blocks: Iterable[csr_array]) -> Iterator[csr_array]:
     pending: list[csr_array] = []
     room, width = BLOCK_CELLS, None
     for block in blocks:
-        if block.shape[1] != (width := width or block.shape[1]):
-            raise InputError(
-                f"Blocks of counts must be equally wide, not {width} and {block.shape[1]} columns."
-            )
+        _check_width(block, width := width or block.shape[1])
         while block.nnz >= room:
             last = rows_within(block, room)
-            yield _stacked([*pending, rows(block, 0, last)])
+            yield stacked([*pending, rows(block, 0, last)])
             pending, room, block = [], BLOCK_CELLS, rows(block, last, block.shape[0])
         pending.append(block)
         room -= block.nnz
     if pending:
-        yield _stacked(pending)
-
-
-def _stacked(blocks: list[csr_array]) -> csr_array:
-    return blocks[0] if len(blocks) == 1 else vstack(blocks, format="csr")
+        yield stacked(pending)
