@@ -19,7 +19,7 @@ from benchmarks import corpora, peers, scoring
 from hdptopics import shards
 from hdptopics.core.threads import Threads
 from hdptopics.inference import meanfield
-from hdptopics.inference.state import Settings
+from hdptopics.inference.state import Options
 from tests import planted
 
 STARTS = (2, 5, 10, 20, 40, 50, 80, 100)
@@ -40,7 +40,7 @@ class Point(NamedTuple):
 
 def ours(train: sp.csr_matrix, passes: float, **options: int) -> Run:
     """Mean field, until it stops by itself or has made `passes`."""
-    corpus, settings = shards.open_corpus(sp.csr_array(train, dtype=np.float32)), Settings(**options)
+    corpus, settings = shards.open_corpus(sp.csr_array(train, dtype=np.float32)), Options(**options)
     clock = peers.Clock()
     with Threads(peers.THREADS) as threads:
         state = meanfield.start(corpus, settings, threads)

@@ -22,6 +22,21 @@ def documents(name):
     return STORED["texts"] if name.startswith("texts") else np.array(STORED["counts"])
 
 
+def as_version_2(record):
+    """Two names changed, an empty array took the place of null, and `stage` alone says `done`."""
+    renamed = {
+        name.replace("state.news", "state.changed").replace("state.held", "state.in_window"): value
+        for name, value in record.items()
+    }
+    if "hdp" in record:
+        return renamed | {"hdp": as_version_2(record["hdp"])}
+    if record.get("method") == "predictive" and record["state"]:
+        state = {name: value for name, value in record["state"].items() if value is not None}
+        assert state.pop("done") == (state["stage"] == "done")
+        return renamed | {"state": state}
+    return renamed
+
+
 def assert_holds(new, old):
     """A later release may add keys, at any depth."""
     if isinstance(old, dict):
@@ -34,8 +49,10 @@ def assert_holds(new, old):
 def test_it_opens_whole(name, tmp_path):
     model = load(FOLDER / name)
     (model.checkpoint if "checkpoint" in name else model.save)(tmp_path / name)
-    for new, old in zip(storage.read(tmp_path / name)[:3], storage.read(FOLDER / name)[:3], strict=True):
-        assert_holds(new, old)
+    new, old = storage.read(tmp_path / name), storage.read(FOLDER / name)
+    assert (new.kind, new.version, old.version) == (old.kind, 2, 1)
+    assert_holds(new.arrays, as_version_2(old.arrays))
+    assert_holds(new.meta, as_version_2(old.meta))
 
 
 def test_it_gives_its_stored_shares(name):
@@ -62,9 +79,10 @@ def test_labels_and_merges_last(name):
     assert model.labels_ == {survivor: "Café et thé"}
 
 
-def test_the_page_names_every_array_and_key(name):
+def test_the_page_names_every_array_and_key(name, tmp_path):
     page = (Path(__file__).parents[1] / "docs" / "format.md").read_text(encoding="utf-8")
-    _, arrays, meta, _ = storage.read(FOLDER / name)
+    load(FOLDER / name).checkpoint(tmp_path / name)
+    _, arrays, meta, _ = storage.read(tmp_path / name)
     hdp = meta.get("hdp", meta)
     keys = [*meta, *meta.get("text", ()), *hdp, *hdp["posterior"], *hdp["parameters"], *(hdp["state"] or ())]
     assert not [

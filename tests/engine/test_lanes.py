@@ -5,7 +5,8 @@ import numpy as np
 import pytest
 
 from hdptopics.inference import lanes
-from hdptopics.inference.lanes import LANES, STEPS
+from hdptopics.inference.lanes import LANES
+from hdptopics.inference.predictive.slots import MAX_TOPICS, STEPS, load_groups, load_shares, store_slots
 
 
 @numba.njit
@@ -24,9 +25,9 @@ def calculate(a, b, out):
 @numba.njit
 def pack(groups, steps, slots, out):
     for at in range(0, slots.size, LANES):
-        lanes.store_slots(slots, at, lanes.load(groups, at), lanes.load(steps, at))
-        lanes.store(out[0], at, lanes.load_groups(slots, at))
-        lanes.store(out[1], at, lanes.load_shares(slots, at))
+        store_slots(slots, at, lanes.load(groups, at), lanes.load(steps, at))
+        lanes.store(out[0], at, load_groups(slots, at))
+        lanes.store(out[1], at, load_shares(slots, at))
 
 
 def test_arithmetic():
@@ -43,7 +44,7 @@ def test_arithmetic():
 
 
 def test_every_group_and_share_survives_packing():
-    grid = np.meshgrid(np.arange(0, lanes.MAX_TOPICS, LANES), np.arange(STEPS + 1))
+    grid = np.meshgrid(np.arange(0, MAX_TOPICS, LANES), np.arange(STEPS + 1))
     groups, steps = (axis.astype(np.float32).ravel() for axis in grid)
     out = np.empty((2, len(steps)), np.float32)
     pack(groups, steps + np.float32(0.99), np.empty(len(steps), np.uint16), out)

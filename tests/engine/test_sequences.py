@@ -8,7 +8,7 @@ from engine.support import assert_valid, column_sums, word_counts
 
 from hdptopics import HDP, load
 from hdptopics.errors import InputError
-from hdptopics.inference.predictive import fit, stream
+from hdptopics.inference.predictive import fit, schedule, stream
 
 
 class Session:
@@ -79,7 +79,7 @@ def test_counts_and_ids_survive_any_sequence(method, seed, tmp_path, monkeypatch
     if seed % 2:  # an archive builds up
         monkeypatch.setattr(fit, "KEPT_CELLS", 2_000)
         monkeypatch.setattr(stream, "WINDOW_CELLS", 2_000)
-        monkeypatch.setattr(stream, "ROUND_CELLS", 2_000)
+        monkeypatch.setattr(schedule, "ROUND_CELLS", 2_000)
         monkeypatch.setattr(stream, "STEP_CELLS", 500)
     session = Session(method, seed, tmp_path / "model")
     session.check()

@@ -7,7 +7,7 @@ import scipy.sparse as sp
 from engine.support import SMALL, SMALL_TOPICS, assert_same, column_sums, id_nearest, word_counts
 
 from hdptopics import HDP, load
-from hdptopics.inference.predictive import fit, stream
+from hdptopics.inference.predictive import fit, schedule, stream
 
 
 @pytest.fixture
@@ -15,7 +15,7 @@ def small_window(monkeypatch):
     """Documents soon leave the window, as they do in a long stream."""
     monkeypatch.setattr(fit, "KEPT_CELLS", 12_000)
     monkeypatch.setattr(stream, "WINDOW_CELLS", 12_000)
-    monkeypatch.setattr(stream, "ROUND_CELLS", 12_000)
+    monkeypatch.setattr(schedule, "ROUND_CELLS", 12_000)
     monkeypatch.setattr(stream, "STEP_CELLS", 3_000)
 
 
@@ -122,7 +122,7 @@ def test_a_split_undoes_a_merge_in_a_saved_model_under_a_new_id(model, tmp_path)
 
 def test_a_split_divides_the_archive_as_the_past_was_divided(small_window, monkeypatch):
     """Theme 0 has most of the past, and theme 1 most of the window that shows them to be two."""
-    monkeypatch.setattr(stream, "MAX_BIRTHS", 0)
+    monkeypatch.setattr(schedule, "MAX_BIRTHS", 0)
     rng, truth = np.random.default_rng(0), SMALL_TOPICS[:2]
     past, now = (
         planted.sample(truth, np.eye(2).repeat(sizes, 0), np.full(sum(sizes), 40), rng)

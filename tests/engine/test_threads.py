@@ -11,7 +11,8 @@ from hdptopics.blocks.counts import canonical
 from hdptopics.core.threads import Threads
 from hdptopics.inference import atomics
 from hdptopics.inference.lanes import LANES
-from hdptopics.inference.predictive.window import Rule, Window
+from hdptopics.inference.predictive.schedule import Rule
+from hdptopics.inference.predictive.window import Window
 
 
 @numba.njit(nogil=True)
@@ -54,7 +55,7 @@ def swept(n_threads, n_topics=37):
         window = Window(X, rng.uniform(0.3, 3, X.shape[0]), slots, np.zeros((0, n_topics)), threads)
         window.count_in()
         for _ in range(3):
-            usage = window.sweep(window.n_docs, np.full(n_topics, 0.1), Rule(0.1, 40, 1), rng, True)
+            usage = window.sweep(window.n_docs, np.full(n_topics, 0.1), Rule(), 800, rng, True)
     return window, usage
 
 

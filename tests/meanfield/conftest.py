@@ -6,7 +6,7 @@ from scipy.special import digamma, gammaln, xlogy
 from hdptopics import blocks
 from hdptopics.core.threads import Threads
 from hdptopics.inference import meanfield
-from hdptopics.inference.state import Settings
+from hdptopics.inference.state import Options
 
 
 class Oracle:
@@ -79,7 +79,7 @@ def fit():
     def fit(counts, threads=1, rounds=10_000, **settings):
         corpus, settings = (
             blocks.open_corpus(sparse.csr_array(counts, dtype=np.float32)),
-            Settings(**settings),
+            Options(**settings),
         )
         with Threads(threads) as pool:
             state = meanfield.start(corpus, settings, pool)

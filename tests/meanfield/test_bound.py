@@ -19,7 +19,7 @@ from hdptopics.inference.meanfield.local import (
     word_table,
 )
 from hdptopics.inference.meanfield.objective import document_bound, document_terms
-from hdptopics.inference.state import Posterior, Settings
+from hdptopics.inference.state import Options, Posterior
 
 ONE = Threads(1)
 
@@ -88,7 +88,7 @@ def test_batch_updates_never_lower_their_objective(oracle, monkeypatch, counts, 
     analysed = []
     monkeypatch.setattr(loop, "no_worse_than", lambda *a: analysed.append(no_worse_than(*a)) or analysed[-1])
     corpus = blocks.open_corpus(sparse.csr_array(counts, dtype=np.float32))
-    settings = Settings(initial_topics=n_topics, moves=False, batch_size=corpus.n_docs)
+    settings = Options(initial_topics=n_topics, moves=False, batch_size=corpus.n_docs)
     state, values = meanfield.advance(meanfield.start(corpus, settings, ONE), corpus, settings, ONE), []
     for _ in range(40):
         state = meanfield.advance(state, corpus, settings, ONE)

@@ -9,7 +9,7 @@ from threadpoolctl import ThreadpoolController
 from hdptopics.core.threads import Threads
 from hdptopics.inference import meanfield
 from hdptopics.inference.meanfield import hyper, local
-from hdptopics.inference.state import Settings
+from hdptopics.inference.state import Options
 
 SMALL_BARS, SMALL_TRUTH = bars(n_docs=300, length=100, side=4)
 
@@ -76,9 +76,9 @@ def _go_on(posterior, settings):
 
 def test_a_users_merge_is_not_undone(fit):
     posterior = fit(SMALL_BARS, moves=False).posterior
-    assert any(move.kind == "split" and move.other == 0 for move in _go_on(posterior, Settings()))
+    assert any(move.kind == "split" and move.other == 0 for move in _go_on(posterior, Options()))
     assert not any(
-        move.other == 0 for move in _go_on(replace(posterior, kept_whole=np.array([0])), Settings())
+        move.other == 0 for move in _go_on(replace(posterior, kept_whole=np.array([0])), Options())
     )
 
 
@@ -91,8 +91,8 @@ def test_a_users_split_is_not_undone(fit):
         tags=np.arange(2),
         next_tag=2,
     )
-    assert [move.kind for move in _go_on(twins, Settings(max_topics=1))] == ["merged"]
-    assert not _go_on(replace(twins, kept_apart=np.array([[1, 0]])), Settings(max_topics=1))
+    assert [move.kind for move in _go_on(twins, Options(max_topics=1))] == ["merged"]
+    assert not _go_on(replace(twins, kept_apart=np.array([[1, 0]])), Options(max_topics=1))
 
 
 @pytest.mark.parametrize("fits_at_once", [1, 2])

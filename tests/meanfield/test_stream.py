@@ -9,7 +9,7 @@ from hdptopics import HDP
 from hdptopics.core.threads import Threads
 from hdptopics.inference import meanfield
 from hdptopics.inference.meanfield import stream as streaming
-from hdptopics.inference.state import Settings
+from hdptopics.inference.state import Options
 
 BATCHES, TRUTH = stream(5, [(500, 0), (500, 0), (500, 0), (500, 100)], n_words=1000)
 
@@ -18,7 +18,7 @@ def feed(state, batches, **settings):
     moves = []
     for batch in batches:
         batch = sparse.csr_array(batch, dtype=np.float32)
-        state, made = meanfield.update(state, batch, Settings(**settings), Threads(1))
+        state, made = meanfield.update(state, batch, Options(**settings), Threads(1))
         moves += made
     return state, moves
 

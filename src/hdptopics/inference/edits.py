@@ -107,6 +107,6 @@ def aged(
 
 
 def widened(posterior: Posterior, n_words: int) -> Posterior:
-    """The posterior with room for more words."""
+    """The posterior with empty rows for more words."""
     extra = n_words - len(posterior.counts)
     return replace(posterior, counts=np.pad(posterior.counts, ((0, extra), (0, 0)))) if extra else posterior

@@ -18,14 +18,12 @@ from numba.extending import lower_builtin, models, register_model, type_callable
 from hdptopics.inference.state import Floats
 
 LANES = 16
-STEPS = 256  #: a packed share is a whole number of these
-MAX_TOPICS = 128 * LANES  #: a packed slot has 7 bits for its group and 9 for its share
 
 _LOG_2 = float(np.log(2))
 
 intrinsic: Any = extending.intrinsic  # its stubs count the typing context as an argument
 _I16, _I32, _F32 = ir.IntType(16), ir.IntType(32), ir.FloatType()
-_SHORTS, _INTS, _FLOATS = (ir.VectorType(kind, LANES) for kind in (_I16, _I32, _F32))
+SHORTS, INTS, FLOATS = (ir.VectorType(kind, LANES) for kind in (_I16, _I32, _F32))
 
 
 def padded(n_topics: int) -> int:
@@ -36,36 +34,36 @@ def padded(n_topics: int) -> int:
 def aligned(shape: tuple[int, ...]) -> Floats:
     """Float32 zeros that start on a cache line, so that no vector straddles two."""
     size = int(np.prod(shape))
-    room = np.zeros(size + LANES, np.float32)
-    skip = -room.__array_interface__["data"][0] % 64 // 4
-    return room[skip : skip + size].reshape(shape)
+    buffer = np.zeros(size + LANES, np.float32)
+    skip = -buffer.__array_interface__["data"][0] % 64 // 4
+    return buffer[skip : skip + size].reshape(shape)
 
 
 class _Lanes(types.Type):
     pass
 
 
-_lanes = _Lanes("lanes")
+VECTOR = _Lanes("lanes")
 
 
 @register_model(_Lanes)
 class _LanesModel(models.PrimitiveModel):
     def __init__(self, manager: Any, kind: Any) -> None:
-        super().__init__(manager, kind, _FLOATS)
+        super().__init__(manager, kind, FLOATS)
 
 
-def _every(kind: Any, value: float) -> Any:
+def every(kind: Any, value: float) -> Any:
     return ir.Constant(kind, [value] * LANES)
 
 
 def _widen(context: Any, builder: Any, value: Any, kind: Any) -> Any:
-    if kind == _lanes:
+    if kind == VECTOR:
         return value
-    first = builder.insert_element(_FLOATS(None), context.cast(builder, value, kind, types.float32), _I32(0))
-    return builder.shuffle_vector(first, first, _INTS(None))
+    first = builder.insert_element(FLOATS(None), context.cast(builder, value, kind, types.float32), _I32(0))
+    return builder.shuffle_vector(first, first, INTS(None))
 
 
-def _lanewise(build: Callable[..., Any], result: Any = _lanes) -> Callable[..., Any]:
+def _lanewise(build: Callable[..., Any], result: Any = VECTOR) -> Callable[..., Any]:
     """Typing and code for a function of vectors, whose scalar arguments fill every lane."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
@@ -80,7 +78,7 @@ def _define_operator(function: Any, instruction: str) -> None:
     def build(builder: Any, a: Any, b: Any) -> Any:
         return getattr(builder, instruction)(a, b, flags=["contract", "nsz"])
 
-    type_callable(function)(lambda _: lambda a, b: _lanes if _lanes in (a, b) else None)
+    type_callable(function)(lambda _: lambda a, b: VECTOR if VECTOR in (a, b) else None)
     for kinds in ((_Lanes, _Lanes), (_Lanes, types.Number), (types.Number, _Lanes)):
         lower_builtin(function, *kinds)(_lanewise(build)()[1])
 
@@ -126,7 +124,7 @@ def _fold(combine: Callable[..., Any]) -> Callable[..., Any]:
 
     def build(builder: Any, a: Any) -> Any:
         for step in (8, 4, 2, 1):
-            a = combine(builder, a, builder.shuffle_vector(a, a, _INTS([i ^ step for i in range(LANES)])))
+            a = combine(builder, a, builder.shuffle_vector(a, a, INTS([i ^ step for i in range(LANES)])))
         return builder.extract_element(a, _I32(0))
 
     return _lanewise(build, types.float32)
@@ -148,14 +146,14 @@ def log(_: Any, a: Any) -> Any:
 
     def build(builder: Any, a: Any) -> Any:
         # a = m 2^e with m in [√½, √2), and log m = 2 artanh((m - 1) / (m + 1))
-        bits = builder.bitcast(a, _INTS)
-        e = builder.ashr(builder.sub(bits, _every(_INTS, 0x3F3504F3)), _every(_INTS, 23))
-        m = builder.bitcast(builder.sub(bits, builder.shl(e, _every(_INTS, 23))), _FLOATS)
-        z = builder.fdiv(builder.fsub(m, _every(_FLOATS, 1)), builder.fadd(m, _every(_FLOATS, 1)))
-        series = _every(_FLOATS, 2 / 5)
+        bits = builder.bitcast(a, INTS)
+        e = builder.ashr(builder.sub(bits, every(INTS, 0x3F3504F3)), every(INTS, 23))
+        m = builder.bitcast(builder.sub(bits, builder.shl(e, every(INTS, 23))), FLOATS)
+        z = builder.fdiv(builder.fsub(m, every(FLOATS, 1)), builder.fadd(m, every(FLOATS, 1)))
+        series = every(FLOATS, 2 / 5)
         for coefficient in (2 / 3, 2):
-            series = builder.fadd(builder.fmul(series, builder.fmul(z, z)), _every(_FLOATS, coefficient))
-        whole = builder.fmul(builder.sitofp(e, _FLOATS), _every(_FLOATS, _LOG_2))
+            series = builder.fadd(builder.fmul(series, builder.fmul(z, z)), every(FLOATS, coefficient))
+        whole = builder.fmul(builder.sitofp(e, FLOATS), every(FLOATS, _LOG_2))
         return builder.fadd(whole, builder.fmul(series, z))
 
     return _lanewise(build)(a)
@@ -167,20 +165,18 @@ def exp(_: Any, a: Any) -> Any:
 
     def build(builder: Any, a: Any) -> Any:
         # a = e log 2 + x, with e whole and |x| ≤ ½ log 2
-        e = builder.fptosi(
-            builder.fsub(builder.fdiv(a, _every(_FLOATS, _LOG_2)), _every(_FLOATS, 0.5)), _INTS
-        )
-        x = builder.fsub(a, builder.fmul(builder.sitofp(e, _FLOATS), _every(_FLOATS, _LOG_2)))
-        series = _every(_FLOATS, 1 / 720)
+        e = builder.fptosi(builder.fsub(builder.fdiv(a, every(FLOATS, _LOG_2)), every(FLOATS, 0.5)), INTS)
+        x = builder.fsub(a, builder.fmul(builder.sitofp(e, FLOATS), every(FLOATS, _LOG_2)))
+        series = every(FLOATS, 1 / 720)
         for coefficient in (1 / 120, 1 / 24, 1 / 6, 1 / 2, 1, 1):
-            series = builder.fadd(builder.fmul(series, x), _every(_FLOATS, coefficient))
-        bits = builder.add(builder.bitcast(series, _INTS), builder.shl(e, _every(_INTS, 23)))
-        return builder.bitcast(bits, _FLOATS)
+            series = builder.fadd(builder.fmul(series, x), every(FLOATS, coefficient))
+        bits = builder.add(builder.bitcast(series, INTS), builder.shl(e, every(INTS, 23)))
+        return builder.bitcast(bits, FLOATS)
 
     return _lanewise(build)(a)
 
 
-def _access(build: Callable[..., Any], element: Any, result: Any) -> Callable[..., Any]:
+def access(build: Callable[..., Any], element: Any, result: Any) -> Callable[..., Any]:
     """Typing and code for a function of (array, offset, vectors...)."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
@@ -202,12 +198,12 @@ def _access(build: Callable[..., Any], element: Any, result: Any) -> Callable[..
 
 @intrinsic
 def load(_: Any, array: Any, offset: Any) -> Any:
-    return _access(lambda builder, at: builder.load(at, align=4), types.float32, _lanes)(array, offset)
+    return access(lambda builder, at: builder.load(at, align=4), types.float32, VECTOR)(array, offset)
 
 
 @intrinsic
 def store(_: Any, array: Any, offset: Any, a: Any) -> Any:
-    return _access(lambda builder, at, a: builder.store(a, at, align=4), types.float32, types.none)(
+    return access(lambda builder, at, a: builder.store(a, at, align=4), types.float32, types.none)(
         array, offset, a
     )
 
@@ -217,7 +213,7 @@ def add_to(_: Any, array: Any, offset: Any, a: Any) -> Any:
     def build(builder: Any, at: Any, a: Any) -> None:
         builder.store(builder.fadd(builder.load(at, align=4), a, flags=["contract", "nsz"]), at, align=4)
 
-    return _access(build, types.float32, types.none)(array, offset, a)
+    return access(build, types.float32, types.none)(array, offset, a)
 
 
 @intrinsic(prefer_literal=True)
@@ -230,40 +226,7 @@ def prefetch(_: Any, array: Any, offset: Any, to_write: Any) -> Any:
         hints = [_I32(int(to_write.literal_value)), _I32(2), _I32(1)]
         builder.call(function, [builder.bitcast(at, cgutils.voidptr_t), *hints])
 
-    return _access(build, types.float32, types.none)(array, offset, to_write)
-
-
-@intrinsic
-def load_groups(_: Any, slots: Any, offset: Any) -> Any:
-    """Each slot's group g, as g × LANES: its topic is that plus its lane."""
-
-    def build(builder: Any, at: Any) -> Any:
-        groups = builder.lshr(builder.zext(builder.load(at, align=2), _INTS), _every(_INTS, 9))
-        return builder.sitofp(builder.mul(groups, _every(_INTS, LANES)), _FLOATS)
-
-    return _access(build, types.uint16, _lanes)(slots, offset)
-
-
-@intrinsic
-def load_shares(_: Any, slots: Any, offset: Any) -> Any:
-    """Each slot's share of its cell."""
-
-    def build(builder: Any, at: Any) -> Any:
-        steps = builder.and_(builder.zext(builder.load(at, align=2), _INTS), _every(_INTS, 511))
-        return builder.fmul(builder.sitofp(steps, _FLOATS), _every(_FLOATS, 1 / STEPS))
-
-    return _access(build, types.uint16, _lanes)(slots, offset)
-
-
-@intrinsic
-def store_slots(_: Any, slots: Any, offset: Any, groups: Any, steps: Any) -> Any:
-    """Pack groups (times LANES) and shares (in steps, rounded down)."""
-
-    def build(builder: Any, at: Any, groups: Any, steps: Any) -> None:
-        high = builder.mul(builder.fptosi(groups, _INTS), _every(_INTS, 512 // LANES))
-        builder.store(builder.trunc(builder.or_(high, builder.fptosi(steps, _INTS)), _SHORTS), at, align=2)
-
-    return _access(build, types.uint16, types.none)(slots, offset, groups, steps)
+    return access(build, types.float32, types.none)(array, offset, to_write)
 
 
 @intrinsic

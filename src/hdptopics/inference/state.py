@@ -1,4 +1,4 @@
-"""What both methods share: settings, the posterior over topics, and the record of a move."""
+"""What both methods share: options, the posterior over topics, and the record of a move."""
 
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -13,7 +13,7 @@ Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
 
 
-class Settings(NamedTuple):
+class Options(NamedTuple):
     """The estimator's parameters, as inference sees them."""
 
     resolution: float = 1.0
@@ -49,6 +49,11 @@ class Posterior:
     def sizes(self) -> Floats:
         """The tokens in each topic."""
         return tables.sizes(self.counts)
+
+    def fits_together(self) -> bool:
+        _, n_topics = self.counts.shape
+        shapes = (self.tags.shape, self.weights.shape, self.kept_whole.ndim, self.kept_apart.shape[1:])
+        return n_topics > 0 and shapes == ((n_topics,), (n_topics + 1,), 1, (2,))
 
 
 class Move(NamedTuple):

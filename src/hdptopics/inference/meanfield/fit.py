@@ -13,7 +13,7 @@ from hdptopics.inference.meanfield.local import local_step, no_worse_than, topic
 from hdptopics.inference.meanfield.objective import document_bound
 from hdptopics.inference.meanfield.state import State, first_posterior
 from hdptopics.inference.meanfield.step import Pace, learn
-from hdptopics.inference.state import Settings
+from hdptopics.inference.state import Options
 
 TAU, KAPPA = 1.0, 0.5
 DOCUMENTS, TOKENS = 500, 500_000
@@ -25,17 +25,17 @@ LONGEST = 300  # steps, likewise
 CLOSING = 10  # further steps, in which merges can take back the last splits
 
 
-def start(corpus: Corpus, settings: Settings, threads: Threads) -> State:
-    return State(first_posterior(corpus.sample(1e6).docs, corpus.n_docs, corpus.n_tokens, settings))
+def start(corpus: Corpus, options: Options, threads: Threads) -> State:
+    return State(first_posterior(corpus.sample(1e6).docs, corpus.n_docs, corpus.n_tokens, options))
 
 
-def batch_size(corpus: Corpus, settings: Settings) -> int:
+def batch_size(corpus: Corpus, options: Options) -> int:
     """By default a quarter of the corpus, with at most TOKENS, but no fewer than DOCUMENTS."""
     share = min(1 / 4, TOKENS / corpus.n_tokens)
-    return settings.batch_size or max(DOCUMENTS, math.ceil(share * corpus.n_docs))
+    return options.batch_size or max(DOCUMENTS, math.ceil(share * corpus.n_docs))
 
 
-def _take(state: State, batch: sparse.csr_array, n_docs: int, settings: Settings, threads: Threads) -> State:
+def _take(state: State, batch: sparse.csr_array, n_docs: int, options: Options, threads: Threads) -> State:
     """One step, λ ← (1 − ρ) λ + ρ (η + D/|S| · counts), with ρ = (τ + t)^−κ, or 1 if S is the corpus."""
     posterior, scale = state.posterior, n_docs / batch.shape[0]
     rho = 1.0 if scale == 1 else (TAU + state.steps + 1) ** -KAPPA
@@ -44,7 +44,7 @@ def _take(state: State, batch: sparse.csr_array, n_docs: int, settings: Settings
         local = no_worse_than(state.usage, local, topic_prior(posterior), threads)
     pace = Pace(scale, rho, rho * scale, min(scale, MOST_COPIES))
     step = learn(
-        posterior, np.float32(1 - rho) * posterior.counts, local, pace, settings, state.steps, threads
+        posterior, np.float32(1 - rho) * posterior.counts, local, pace, options, state.steps, threads
     )
     return replace(
         state,
@@ -57,18 +57,18 @@ def _take(state: State, batch: sparse.csr_array, n_docs: int, settings: Settings
     )
 
 
-def advance(state: State, corpus: Corpus, settings: Settings, threads: Threads) -> State:
+def advance(state: State, corpus: Corpus, options: Options, threads: Threads) -> State:
     """One round: a pass, or a part of a long one."""
-    size = batch_size(corpus, settings)
+    size = batch_size(corpus, options)
     in_pass = math.ceil(corpus.n_docs / size)
     length = max(ROUND, math.ceil(in_pass / 8))
-    order = settings.seed + (state.passes if in_pass > 1 else 0)  # `usage` needs the rows to stay in place
+    order = options.seed + (state.passes if in_pass > 1 else 0)  # `usage` needs the rows to stay in place
     closing = state.steps - min(state.progressed + PATIENCE, LONGEST)
     if closing >= 0:
-        settings = settings._replace(max_topics=1)
+        options = options._replace(max_topics=1)
     tags, scores, tokens = state.posterior.tags, [], []
     for batch in islice(corpus.minibatches(size, order), state.position, state.position + length):
-        state = _take(state, batch, corpus.n_docs, settings, threads)
+        state = _take(state, batch, corpus.n_docs, options, threads)
         scores.append(state.score)
         tokens.append(batch.data.sum())
     if state.documents >= (state.passes + 1) * corpus.n_docs:

@@ -7,7 +7,7 @@ from scipy import sparse
 
 from hdptopics.inference.meanfield.hyper import best_gamma
 from hdptopics.inference.meanfield.step import WARM_UP
-from hdptopics.inference.state import Floats, Posterior, Settings
+from hdptopics.inference.state import Floats, Options, Posterior
 
 ETA = 0.1
 
@@ -28,12 +28,18 @@ class State:
     past: Floats | None = None  #: the counts without the pool's
     unseen: int = 0  #: documents of the pool that moves have not looked at
 
+    def fits_together(self) -> bool:
+        table = self.posterior.counts.shape
+        return (
+            (self.usage is None or self.usage.shape[1:] == table[1:])
+            and (self.pool is None or self.pool.shape[1] <= table[0])
+            and (self.past is None or self.past.shape == table)
+        )
 
-def first_posterior(
-    sample: sparse.csr_array, n_docs: float, n_tokens: float, settings: Settings
-) -> Posterior:
+
+def first_posterior(sample: sparse.csr_array, n_docs: float, n_tokens: float, options: Options) -> Posterior:
     """Topics of equal size, each the corpus's word frequencies, roughened and tilted to one document."""
-    n_topics, rng = min(settings.initial_topics, settings.max_topics), np.random.default_rng(settings.seed)
+    n_topics, rng = min(options.initial_topics, options.max_topics), np.random.default_rng(options.seed)
     frequencies = sample.sum(0) / sample.sum()
     counts = np.empty((sample.shape[1], n_topics), np.float32)
     for topic, row in enumerate(rng.choice(sample.shape[0], n_topics, replace=n_topics > sample.shape[0])):

@@ -10,7 +10,7 @@ from hdptopics.core.threads import Threads
 from hdptopics.inference.edits import Merge, Split, edited
 from hdptopics.inference.meanfield import hyper, merges, splits
 from hdptopics.inference.meanfield.local import Local
-from hdptopics.inference.state import Floats, Ints, Move, Posterior, Settings
+from hdptopics.inference.state import Floats, Ints, Move, Options, Posterior
 from hdptopics.inference.tables import sizes
 
 TRIED, KEPT = 8, 3  # splits in one minibatch
@@ -86,13 +86,13 @@ def _try_splits(
     local: Local,
     tags: Ints,
     pace: Pace,
-    settings: Settings,
+    options: Options,
     rng: np.random.Generator,
     threads: Threads,
 ) -> Step:
     """Try a few topics, drawn by size, and keep the best splits. `tags` names the columns of `local`."""
-    posterior, scale = step.posterior, pace.evidence(settings.resolution).recent
-    room = min(KEPT, settings.max_topics - posterior.n_topics)
+    posterior, scale = step.posterior, pace.evidence(options.resolution).recent
+    room = min(KEPT, options.max_topics - posterior.n_topics)
     closed = [*posterior.kept_whole, *(move.tag for move in step.moves)]
     odds = sizes(step.usage) * ~np.isin(posterior.tags, closed)
     if room <= 0 or not odds.any():
@@ -116,25 +116,25 @@ def learn(
     past: Floats,
     local: Local,
     pace: Pace,
-    settings: Settings,
+    options: Options,
     number: int,
     threads: Threads,
 ) -> Step:
     """The rest of step `number`, after the local step. Writes the new counts over `past`."""
-    rng = np.random.default_rng([settings.seed, number])
+    rng = np.random.default_rng([options.seed, number])
     step = Step(
         replace(posterior, counts=past), local.words, np.float32(pace.weight) * local.counts, local.usage
     )
     past[local.words] += step.recent
     del past  # so that a move's new table replaces it in memory
-    if settings.moves and number >= WARM_UP:
+    if options.moves and number >= WARM_UP:
         step = merge(
-            step, merges.choose(step.posterior, local, pace.evidence(settings.resolution), rng, threads)
+            step, merges.choose(step.posterior, local, pace.evidence(options.resolution), rng, threads)
         )
     every = SELDOM if pace.scale >= SMALL_BATCH and number >= WARM_UP else 1
     if number % every == 0:
         rho = 1 - (1 - pace.rho) ** every
         step = step._replace(posterior=hyper.learn(step.posterior, step.usage, pace.scale, rho, threads))
-    if settings.moves:
-        step = _try_splits(step, local, posterior.tags, pace, settings, rng, threads)
+    if options.moves:
+        step = _try_splits(step, local, posterior.tags, pace, options, rng, threads)
     return step

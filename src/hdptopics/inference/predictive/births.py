@@ -12,7 +12,7 @@ from hdptopics.inference.predictive.learner import Learner
 from hdptopics.inference.predictive.moves import GAIN_PER_TOKEN
 from hdptopics.inference.state import Floats, Ints, Posterior
 
-LEAST_GAIN = 40.0
+BIRTH_GAIN = 40.0
 LONG = 50.0  #: tokens, beyond which a document counts for no more
 ERRORS = 1.5  #: gains are skewed toward a few documents, so this is stricter than it looks
 LEAST_DOCUMENTS = 8  #: of which the candidate takes a quarter
@@ -21,12 +21,14 @@ BASE = 300.0  #: tokens of the documents' common words that smooth a candidate
 ITERATIONS = 5
 
 
-class Theme(NamedTuple):
+class Candidate(NamedTuple):
     counts: Floats  #: of each word
     gain: float
 
 
-def new_theme(docs: csr_array, past: Posterior, analysis: local.Analysis, resolution: float) -> Theme | None:
+def new_theme(
+    docs: csr_array, past: Posterior, analysis: local.Analysis, resolution: float
+) -> Candidate | None:
     """A theme of some of these documents that predicts others of them, beside the topics of the `past`."""
     in_use = np.bincount(docs.indices, minlength=docs.shape[1]) > 0
     vocabulary, words = np.flatnonzero(in_use), (np.cumsum(in_use, dtype=np.int32) - 1)[docs.indices]
@@ -40,7 +42,7 @@ def new_theme(docs: csr_array, past: Posterior, analysis: local.Analysis, resolu
     totals = np.bincount(words, entries.weights)
     base = (BASE * totals / totals.sum()).astype(np.float32)
     gain, error, shares = trials.propose(entries, np.maximum(likelihood, 1e-20), base, anchors, ITERATIONS)
-    if gain <= max(LEAST_GAIN, GAIN_PER_TOKEN * totals.sum() / resolution, ERRORS * error):
+    if gain <= max(BIRTH_GAIN, GAIN_PER_TOKEN * totals.sum() / resolution, ERRORS * error):
         return None
     # In a young model, a fresh estimate of an old topic also gains, and so does a thin layer of common words.
     taken = shares * docs.data
@@ -50,13 +52,13 @@ def new_theme(docs: csr_array, past: Posterior, analysis: local.Analysis, resolu
     led = np.count_nonzero(np.add.reduceat(taken, docs.indptr[:-1]) > docs.sum(1) / 4)
     if overlap > MOST_OVERLAP or led < LEAST_DOCUMENTS:
         return None
-    return Theme(counts.astype(np.float32), gain)
+    return Candidate(counts.astype(np.float32), gain)
 
 
-def recent_theme(learner: Learner, n_docs: int) -> Theme | None:
+def recent_theme(learner: Learner, n_docs: int) -> Candidate | None:
     """A new theme of the window's newest documents."""
     docs, past = rows(learner.window.docs, 0, n_docs), _past(learner, n_docs)
-    return new_theme(docs, past, local.analyse(past, docs, learner.threads), learner.settings.resolution)
+    return new_theme(docs, past, local.analyse(past, docs, learner.threads), learner.options.resolution)
 
 
 def _tempered(docs: csr_array) -> Floats:

@@ -1,9 +1,4 @@
-"""Kernels that sweep the window's cells. A cell is one word of one document.
-
-A cell's responsibilities r_k are kept in 16 slots. Slot l stands for the topics k ≡ l (mod 16): it
-holds their total share, and one of them, drawn in proportion to its share. That is exact up to 16
-topics and unbiased beyond, takes 32 bytes whatever K is, and needs no branch to read or write.
-"""
+"""Kernels that sweep the window's cells, whose responsibilities are kept in `slots`."""
 
 import numpy as np
 
@@ -11,33 +6,27 @@ from hdptopics.core.jit import kernel
 from hdptopics.inference import atomics
 from hdptopics.inference.lanes import (
     LANES,
-    MAX_TOPICS,
-    STEPS,
     add_to,
     if_equal,
     if_less,
     larger,
     load,
-    load_groups,
-    load_shares,
     log,
     prefetch,
     spread,
     store,
-    store_slots,
     total,
 )  # fmt: skip
+from hdptopics.inference.predictive.slots import STEPS, first_draw, load_groups, load_shares, store_slots
 from hdptopics.inference.state import Floats, Ints
 
-NOISE = 4096  #: offsets into the table of uniform numbers
-NOISE_ROOM = NOISE + MAX_TOPICS + LANES
 PATIENCE = 200_000  #: looks at the next task, a fraction of a millisecond, before a thread gives way
 AHEAD = 8  #: cells by which a row of the table is asked for before its use
 BEFORE, AFTER, TABLES, USAGE, SCALE = range(5)  #: the rows of a chunk's sums; the last two are scratch
 
-#: Neighbours have learned from a token's last share, and hand some of it back. So this many tokens more
-#: than its own are left out of each count. Without it, short texts stay spread over many topics.
-DOCUMENT_ECHO, WORD_ECHO = 1.0, 0.5
+#: Neighbours have learned from a token's last share, and hand some of it back. So a margin beyond its
+#: own is left out of each count. Without it, short texts stay spread over many topics.
+WORD_MARGIN = 0.5
 #: Each update overshoots by this much, which about halves the number of sweeps.
 OVERSHOOT = 0.5
 
@@ -45,13 +34,13 @@ OVERSHOOT = 0.5
 @kernel
 def reassign(
     indptr: Ints, words: Ints, counts: Floats, copies: Floats, slots: Ints, first: int, last: int,
-    table: Floats, sizes: Floats, prior: Floats, live: Floats, eta: float, smoothing: float, echo: float,
-    noise: Floats, with_tables: bool, seed: int, base: int, fresh: Ints, sums: Floats,
+    table: Floats, sizes: Floats, prior: Floats, live: Floats, eta: float, smoothing: float, margin: float,
+    uniform: Floats, with_tables: bool, seed: int, base: int, fresh: Ints, sums: Floats,
 ) -> None:  # fmt: skip
     """The local step for some documents. Writes cell u's slots to `fresh[u - base]`, and totals to `sums`.
 
     r_k ∝ (S⁻_wk + η) / (S⁻_k + Wη) × (N⁻_jk + αβ_k), where S⁻ leaves out the document, with all its
-    copies, and N⁻ leaves out one token and its `echo`. `smoothing` is Wη.
+    copies, and N⁻ leaves out one token and the `margin`. `smoothing` is Wη.
     """
     width, zero = table.shape[1], spread(0)
     usage, scale = USAGE * width, SCALE * width
@@ -78,10 +67,10 @@ def reassign(
             for u in range(start, stop):
                 groups, shares = load_groups(slots, u * LANES), load_shares(slots, u * LANES)
                 own_tokens, own_words = (
-                    shares * (np.float32(1) + echo),
-                    shares * (counts[u] * copies[d] + WORD_ECHO),
+                    shares * (np.float32(1) + margin),
+                    shares * (counts[u] * copies[d] + WORD_MARGIN),
                 )
-                row, luck = words[u] * width, (u + seed) * 2654435761 >> 12 & NOISE - 1
+                row, draw = words[u] * width, first_draw(u + seed)
                 ahead = words[np.uint64(min(u + AHEAD, len(words) - 1))] * width
                 seen, picked, here = zero, zero, zero
                 for k in range(0, width, LANES):
@@ -93,10 +82,10 @@ def reassign(
                     )
                     term = (larger(s, 0) + eta) * load(sums, scale + k) * (larger(n, 0) + load(prior, k))
                     seen += term
-                    picked = if_less(seen * load(noise, luck + k), term, here, picked)
+                    picked = if_less(seen * load(uniform, draw + k), term, here, picked)
                     here += LANES
                 pushed = larger(seen * (1 + OVERSHOOT) - shares * OVERSHOOT * total(seen), 0)
-                steps = pushed * (np.float32(STEPS) / total(pushed)) + load(noise, luck + width)
+                steps = pushed * (np.float32(STEPS) / total(pushed)) + load(uniform, draw + width)
                 store_slots(fresh, (u - base) * LANES, picked, steps)
             for u in range(start, stop):
                 old, lost = load_groups(slots, u * LANES), load_shares(slots, u * LANES) * counts[u]
@@ -157,7 +146,7 @@ def recount(
 def sweep(
     indptr: Ints, words: Ints, counts: Floats, copies: Floats, weights: Floats, slots: Ints,
     chunks: Ints, word_ranges: Ints, seeds: Ints, table: Floats, sizes: Floats, vectors: Floats,
-    eta: float, smoothing: float, echo: float, noise: Floats, with_tables: bool,
+    eta: float, smoothing: float, margin: float, uniform: Floats, with_tables: bool,
     fresh: Ints, sums: Floats, seen: Floats, begun: Ints, ended: Ints, mine: Ints,
 ) -> bool:  # fmt: skip
     """Help with a sweep, and say whether its last task has begun. If not, the wait for another was long.
@@ -187,7 +176,7 @@ def sweep(
         if i < n_chunks:
             reassign(
                 indptr, words, counts, copies, slots, chunks[at + i], chunks[at + i + 1],
-                table, vectors[0], vectors[1], vectors[2], eta, smoothing, echo, noise,
+                table, vectors[0], vectors[1], vectors[2], eta, smoothing, margin, uniform,
                 with_tables, seeds[block], base, fresh, sums[i],
             )  # fmt: skip
         else:

@@ -1,28 +1,32 @@
-"""Kernels that find and rewrite a topic's slots (see `cells`), for moves."""
+"""Kernels that find and rewrite a topic's slots (see `slots`), for moves."""
 
 import numpy as np
 
 from hdptopics.core.jit import kernel
 from hdptopics.inference.lanes import (
     LANES,
-    STEPS,
     first_lane,
     if_equal,
     load,
-    load_groups,
-    load_shares,
     spread,
-    store_slots,
     which_less,
 )
-from hdptopics.inference.predictive.cells import NOISE
+from hdptopics.inference.predictive.slots import (
+    STEPS,
+    first_draw,
+    load_groups,
+    load_shares,
+    pack,
+    store_slots,
+    unpack,
+)
 from hdptopics.inference.state import Floats, Ints
 
 
 @kernel
 def relabel(
     words: Ints, slots: Ints, affected: Floats, target: Ints, child: Ints, part: Ints,
-    parts: Floats, noise: Floats, first: int, last: int, before: Ints,
+    parts: Floats, uniform: Floats, first: int, last: int, before: Ints,
 ) -> None:  # fmt: skip
     """Rewrite some cells' slots for new columns. `before` is scratch for one cell.
 
@@ -41,15 +45,13 @@ def relabel(
         while bits:
             lane = first_lane(bits)
             bits &= bits - 1
-            slot = np.int64(before[lane])
-            k, steps = (slot >> 9) * LANES + lane, slot & 511
-            luck = (u * LANES + lane) * 2654435761 >> 12 & NOISE - 1
-            moved = min(np.int64(parts[part[k], words[u]] * steps + noise[luck]), steps)
+            k, steps = unpack(np.int64(before[lane]), lane)
+            draw = first_draw(u * LANES + lane)
+            moved = min(np.int64(parts[part[k], words[u]] * steps + uniform[draw]), steps)
             for column, amount in ((target[k], steps - moved), (child[k], moved)):
-                held = np.int64(slots[u, column % LANES])
-                both = (held & 511) + amount  # two topics that share a lane draw for it
-                group = column // LANES if noise[luck + 1] * both < amount else held >> 9
-                slots[u, column % LANES] = group << 9 | np.minimum(both, 511)
+                other, kept = unpack(np.int64(slots[u, column % LANES]), column % LANES)
+                both = kept + amount  # two topics that share a lane draw for it
+                slots[u, column % LANES] = pack(column if uniform[draw + 1] * both < amount else other, both)
 
 
 @kernel
@@ -58,7 +60,7 @@ def list_entries(
 ) -> None:  # fmt: skip
     """Write (document, 256 × cell + steps) for each share above `least` at its topic's advancing place.
 
-    With no room in `entries`, it only advances: that counts them. Four cells share one loop over their
+    If `entries` is empty, it only advances: that counts them. Four cells share one loop over their
     bits, since the end of each such loop is a missed branch.
     """
     d, stop = first, indptr[last]
@@ -69,10 +71,9 @@ def list_entries(
         while bits:
             u, lane = start + first_lane(bits) // LANES, first_lane(bits) % LANES
             bits &= bits - 1
-            slot = np.int64(slots[np.uint64(u), lane])
-            k = (slot >> 9) * LANES + lane
+            k, steps = unpack(np.int64(slots[np.uint64(u), lane]), lane)
             if len(entries):
                 while u >= indptr[d + 1]:
                     d += 1
-                entries[places[k], 0], entries[places[k], 1] = d, u * 256 + np.minimum(slot & 511, 255)
+                entries[places[k], 0], entries[places[k], 1] = d, u * 256 + np.minimum(steps, 255)
             places[k] += 1

@@ -9,30 +9,31 @@ from hdptopics.core.threads import Threads
 from hdptopics.errors import InputError
 from hdptopics.inference.edits import Merge, Split, edited
 from hdptopics.inference.predictive import local
-from hdptopics.inference.predictive.learner import Learner, State
+from hdptopics.inference.predictive.learner import Learner
 from hdptopics.inference.predictive.moves import make, try_split
+from hdptopics.inference.predictive.state import State, adopt
 from hdptopics.inference.predictive.window import Window
-from hdptopics.inference.state import Ints, Move, Settings
+from hdptopics.inference.state import Ints, Move, Options
 
 LEAST_DOCUMENTS = 4
 
 
-def merge(state: State, a: int, b: int, settings: Settings, threads: Threads) -> tuple[State, list[Move]]:
+def merge(state: State, a: int, b: int, options: Options, threads: Threads) -> tuple[State, list[Move]]:
     """Join two columns, under the tag of the larger, and see that no split undoes it."""
     posterior = state.posterior
     kept, gone = (a, b) if posterior.sizes[a] >= posterior.sizes[b] else (b, a)
     apart = posterior.kept_apart[~np.isin(posterior.kept_apart, posterior.tags[[a, b]]).all(1)]
     whole = np.union1d(posterior.kept_whole, posterior.tags[[kept]])
     state = replace(state, posterior=replace(posterior, kept_whole=whole, kept_apart=apart))
-    return _made(state, [Merge(kept, gone, 0.0)], [], settings, threads)
+    return _made(state, [Merge(kept, gone, 0.0)], [], options, threads)
 
 
 def split(
-    state: State, topic: int, docs: csr_array | None, settings: Settings, threads: Threads
+    state: State, topic: int, docs: csr_array | None, options: Options, threads: Threads
 ) -> tuple[State, list[Move]]:
     """Divide a column as these documents, or the window's, suggest, and see that no merge undoes it."""
     posterior, docs = state.posterior, state.docs if docs is None else docs
-    if docs is None:
+    if not docs.nnz:
         raise InputError("This model holds no documents to split a topic by. Pass some to split().")
     window = Window(
         docs, np.ones(docs.shape[0]), local.analyse(posterior, docs, threads).slots, posterior.counts, threads
@@ -41,9 +42,7 @@ def split(
     if len(np.unique(entries[:, 0])) < LEAST_DOCUMENTS:
         raise InputError(f"Fewer than {LEAST_DOCUMENTS} documents use this topic. Pass more to split().")
     tries = threads.map(
-        lambda i: try_split(window, topic, entries, 100_000, 24, np.random.default_rng([settings.seed, i]))[
-            0
-        ],
+        lambda i: try_split(window, topic, entries, 100_000, 24, np.random.default_rng([options.seed, i]))[0],
         range(8),
     )
     # The user wants two topics, so a division that leaves almost all in one is the last choice.
@@ -53,16 +52,18 @@ def split(
     apart = np.vstack([posterior.kept_apart, [posterior.tags[topic], posterior.next_tag]])
     whole = np.setdiff1d(posterior.kept_whole, posterior.tags[[topic]])
     state = replace(state, posterior=replace(posterior, kept_whole=whole, kept_apart=apart))
-    return _made(state, [], [best], settings, threads)
+    return _made(state, [], [best], options, threads)
 
 
 def _made(
-    state: State, merges: list[Merge], splits: list[Split], settings: Settings, threads: Threads
+    state: State, merges: list[Merge], splits: list[Split], options: Options, threads: Threads
 ) -> tuple[State, list[Move]]:
-    if state.docs is None:
+    if not state.docs.nnz:
         edit = edited(state.posterior, merges, splits)
-        return State(edit.posterior, state.score, state.documents, steps=state.steps), edit.moves
-    learner = Learner(state, settings, threads)
+        return replace(
+            adopt(edit.posterior), score=state.score, documents=state.documents, steps=state.steps
+        ), edit.moves
+    learner = Learner(state, options, threads)
     make(learner, merges, splits, learner.window.entries() if splits else [])
     return learner.state(), learner.moves
 
@@ -72,12 +73,8 @@ def forget(state: State, words: Ints) -> State:
     counts = state.posterior.counts.copy()
     counts[words] = 0
     state = replace(state, posterior=replace(state.posterior, counts=counts))
-    if state.docs is None or state.slots is None or state.copies is None:
-        return state
     docs, kept = state.docs.copy(), ~np.isin(state.docs.indices, words)
     docs.data *= kept
     docs.eliminate_zeros()
     filled = np.diff(docs.indptr) > 0
-    if not filled.any():
-        return State(state.posterior, state.score, state.documents, steps=state.steps)
     return replace(state, docs=docs[filled], copies=state.copies[filled], slots=state.slots[kept])

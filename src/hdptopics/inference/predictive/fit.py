@@ -1,4 +1,7 @@
-"""`fit`: search for the topics on a sample of bounded size, then count the whole corpus under them."""
+"""`fit`: search for the topics on a sample of bounded size, then count the whole corpus under them.
+
+Each stage of `schedule` is a function here, which takes one round.
+"""
 
 from dataclasses import replace
 
@@ -8,162 +11,134 @@ from scipy.sparse import csr_array
 from hdptopics.core.threads import Threads
 from hdptopics.inference.corpus import Corpus
 from hdptopics.inference.distinct import rows, rows_within
-from hdptopics.inference.lanes import LANES, STEPS
-from hdptopics.inference.predictive import local
-from hdptopics.inference.predictive.learner import Learner, State
-from hdptopics.inference.predictive.moves import TRIES, due, revise, thin_out
-from hdptopics.inference.predictive.priors import learn_eta
-from hdptopics.inference.state import Floats, Posterior, Settings
+from hdptopics.inference.predictive import local, schedule, slots
+from hdptopics.inference.predictive.learner import Learner
+from hdptopics.inference.predictive.moves import due, revise, thin_out
+from hdptopics.inference.predictive.priors import PROBE_CELLS, learn_eta
+from hdptopics.inference.predictive.schedule import Round, Rule
+from hdptopics.inference.predictive.state import State, adopt
+from hdptopics.inference.state import Floats, Options, Posterior
 from hdptopics.inference.tables import conserved
 
 SAMPLE_CELLS = 4_000_000  #: the most that are searched
 KEPT_CELLS = 1_000_000  #: the most that are kept afterwards, for a stream to go on from
-PROBE_CELLS = 20_000
-SWEEPS, REST_SWEEPS, MEAN_SWEEPS = 6, 24, 36  #: in a round, in a round of checking, and in the final mean
-LONG_DOCUMENT, MANY_DOCUMENTS = 200, 10_000  #: cells and documents, beyond which those numbers change
-HEAT = 1.0  #: more smoothing while random topics sort themselves, so that only broad themes can form
-MEAN_HEAT = 0.15  #: and in the final mean, whose topics then depend less on single documents
-LAST_REST = ((1e6, 4e6), (1, 120))  #: cells, and sweeps before that mean: large samples drift for longer
-LEAST_TOKENS = 200  #: for one of those to be kept
-MAX_ROUNDS, MAX_CHECKS = 60, 12
-MAX_PASSES, PASS_TOKENS = 10, 1.2e8  #: counting takes two passes, or as many as read about this many tokens
-COUNTING_ETA = 0.03
-SETTLED = 0.01  #: a gain in the score that no longer counts as progress
+LEAST_TOKENS = 200  #: for a topic of a random start to be kept
 
 
-def first_posterior(n_words: int, n_docs: float, settings: Settings) -> Posterior:
-    n_topics = min(settings.initial_topics, settings.max_topics)
-    counts, weights = np.zeros((n_words, n_topics), np.float32), np.full(n_topics + 1, 1 / (n_topics + 1))
-    return Posterior(counts, weights, 1.0, 1.0, 0.01, np.arange(n_topics), n_topics, n_docs)
-
-
-def begin(
-    posterior: Posterior, docs: csr_array, copies: Floats, settings: Settings, threads: Threads
-) -> State:
-    """A state that has dealt the cells of shuffled documents to its topics at random, but for a probe."""
-    n_held = min(docs.shape[0] // 32, rows_within(docs, PROBE_CELLS))
-    learner = Learner(
-        State(posterior), settings, threads, (rows(docs, n_held, docs.shape[0]), copies[n_held:])
-    )
-    topics = learner.rng.integers(posterior.n_topics, size=learner.window.docs.nnz, dtype=np.uint16)
-    dealt = np.zeros((len(topics), LANES), np.uint16)
-    dealt[np.arange(len(dealt)), topics % LANES] = topics // LANES << 9 | STEPS
-    learner.window.assign(dealt, learner.window.n_docs)
-    stage = "sorting" if posterior.n_topics > 1 else "growing"
-    probe = rows(docs, 0, n_held)
-    return replace(learner.state(), done=False, stage=stage, probe=probe, probe_copies=copies[:n_held])
-
-
-def start(corpus: Corpus, settings: Settings, threads: Threads) -> State:
+def start(corpus: Corpus, options: Options, threads: Threads) -> State:
     docs, copies, _ = corpus.sample(SAMPLE_CELLS)
-    return begin(first_posterior(corpus.n_words, corpus.n_docs, settings), docs, copies, settings, threads)
+    return begin(docs, copies, corpus.n_docs, options, threads)
 
 
-def advance(state: State, corpus: Corpus, settings: Settings, threads: Threads) -> State:
+def begin(docs: csr_array, copies: Floats, n_docs: float, options: Options, threads: Threads) -> State:
+    """A state that has dealt the cells of shuffled documents to its topics at random, but for a probe."""
+    n_topics, n_probe = options.initial_topics, min(docs.shape[0] // 32, rows_within(docs, PROBE_CELLS))
+    counts, weights = (
+        np.zeros((docs.shape[1], n_topics), np.float32),
+        np.full(n_topics + 1, 1 / (n_topics + 1)),
+    )
+    empty = adopt(Posterior(counts, weights, 1.0, 1.0, 0.01, np.arange(n_topics), n_topics, n_docs))
+    learner = Learner(empty, options, threads, (rows(docs, n_probe, docs.shape[0]), copies[n_probe:]))
+    topics = learner.rng.integers(n_topics, size=learner.window.docs.nnz, dtype=np.uint16)
+    learner.window.assign(slots.whole(topics), learner.window.n_docs)
+    state = replace(learner.state(), probe=rows(docs, 0, n_probe), probe_copies=copies[:n_probe])
+    return replace(state, stage="sorting" if n_topics > 1 else "growing")
+
+
+def advance(state: State, corpus: Corpus, options: Options, threads: Threads) -> State:
     """One round."""
     if state.stage == "counting":
         return _count(state, corpus, threads)
-    state = search(state, settings, threads)
+    state = search(state, options, threads)
     if state.done and state.posterior.sizes.sum() < corpus.n_tokens * (1 - 1e-5):
-        return replace(state, done=False, stage="counting")
+        return replace(state, stage="counting")
     return state
 
 
-def search(state: State, settings: Settings, threads: Threads) -> State:
-    """One round of the search: sweeps, then moves. The stages are
+def search(state: State, options: Options, threads: Threads) -> State:
+    """One round on the sample."""
+    step = {"sorting": _sort, "growing": _test, "checking": _test, "averaging": _average}[state.stage]
+    return step(state, options, threads)
 
-    - sorting, after a random start of several topics: those that use the same words are merged;
-    - growing: topics are tested while they change;
-    - checking: a long rest lets slow drifts end, and topics are tested again. If moves pass, it grows again;
-    - averaging, the last round.
-    """
-    if state.stage == "averaging":
-        return _average(state, settings, threads)
-    learner, stage = Learner(state, settings, threads), state.stage
-    if stage == "checking" and not state.checks:
+
+def _sort(state: State, options: Options, threads: Threads) -> State:
+    learner = Learner(state, options, threads)
+    score = _settle(learner, schedule.SORTING)
+    merged = thin_out(learner, LEAST_TOKENS)
+    return replace(learner.state(), score=score, stage="sorting" if merged else "growing")
+
+
+def _test(state: State, options: Options, threads: Threads) -> State:
+    learner = Learner(state, options, threads)
+    if state.stage == "checking" and not state.checks:
         thin_out(learner)  # early splits can leave a topic of the words that all the others share
-    learner.heat = HEAT * (stage == "sorting")
-    rest = REST_SWEEPS if state.checks < MAX_CHECKS // 2 else REST_SWEEPS // 2
-    learner.sweep(
-        1 if learner.posterior.n_topics == 1 else _paced(rest if stage == "checking" else SWEEPS, learner)
-    )
-    eta, score = _probe(
-        replace(learner.posterior, counts=np.maximum(learner.window.counts, 0)), state, threads
-    )
-    learner.posterior = replace(learner.posterior, eta=eta)
-    # Among many topics, some test is always about to pass. Among few, much hangs on each.
-    slack = learner.posterior.n_topics // 30
-    checks = state.checks + (stage == "checking") * (MAX_CHECKS // 2 if slack else 1)
-    if stage == "sorting":
-        stage = "sorting" if thin_out(learner, LEAST_TOKENS) else "growing"
-    elif state.steps >= MAX_ROUNDS:
-        stage = "averaging"
-    else:
-        tries = TRIES if stage == "growing" else 3 if slack else 5
-        moved = revise(learner, due(learner, tries), errors=1) > slack
-        waiting = len(due(learner, tries)) > 4 * slack
-        if moved or (waiting and stage == "growing"):
-            stage = "growing"
-        else:
-            unsettled = stage == "growing" or waiting or score > state.score + SETTLED
-            stage = "checking" if unsettled and checks < MAX_CHECKS else "averaging"
+    score = _settle(learner, Rule())
+    if state.steps >= schedule.MAX_FIT_ROUNDS:
+        return replace(learner.state(), score=score, stage="averaging")
+    n_topics = learner.posterior.n_topics
+    tries = schedule.tries(state.stage, n_topics)
+    n_moves = revise(learner, due(learner, tries), schedule.FIT_ERRORS)
+    outcome = Round(n_topics, n_moves, len(due(learner, tries)), score - state.score)
+    stage, checks = schedule.after(state.stage, state.checks, outcome)
     return replace(learner.state(), score=score, stage=stage, checks=checks)
 
 
-def _paced(sweeps: int, learner: Learner) -> int:
-    """Long documents settle slowly, and need more sweeps than these. Many documents do with fewer."""
-    n_docs, n_cells = learner.window.n_docs, learner.window.docs.nnz
-    more, fewer = np.clip(n_cells / n_docs / LONG_DOCUMENT, 1, 2.5), np.clip(n_docs / MANY_DOCUMENTS, 1, 4)
-    return round(sweeps * float(np.sqrt(more / fewer)))
+def _settle(learner: Learner, rule: Rule) -> float:
+    """Take a round's sweeps, and learn η. Returns the score."""
+    state, window = learner.before, learner.window
+    times = schedule.sweeps(state.stage, state.checks, window.n_docs, window.docs.nnz)
+    learner.sweep(times if window.n_topics > 1 else 1, rule)
+    eta, score = _probe(
+        replace(learner.posterior, counts=np.maximum(window.counts, 0)), state, learner.threads
+    )
+    learner.posterior = replace(learner.posterior, eta=eta)
+    return score
 
 
 def _probe(posterior: Posterior, state: State, threads: Threads) -> tuple[float, float]:
     """A better η, and the score. A corpus too small to spare documents is scored on its own."""
-    assert state.probe is not None and state.docs is not None
     if state.probe.shape[0]:
         return learn_eta(posterior, state.probe, threads)
     return posterior.eta, learn_eta(posterior, state.docs, threads)[1]
 
 
-def _average(state: State, settings: Settings, threads: Threads) -> State:
+def _average(state: State, options: Options, threads: Threads) -> State:
     """Take in the probe. The mean of many sweeps' counts is free of the slots' noise."""
-    assert state.probe is not None and state.probe_copies is not None
-    learner = Learner(state, settings, threads, (state.probe, state.probe_copies))
-    learner.window.assign(local.analyse(state.posterior, state.probe, threads).slots, state.probe.shape[0])
-    learner.heat = MEAN_HEAT
-    learner.sweep(round(np.interp(learner.window.docs.nnz, *LAST_REST)))
-    total = np.zeros_like(learner.window.table)
-    learner.sweep(_paced(MEAN_SWEEPS, learner), total=total)
-    learner.failures[:], learner.news[:] = TRIES, 0  # a stream tests a topic once it has changed
-    learner.window.table = total
-    return _trimmed(replace(learner.state(), done=True, stage="done"))
+    learner = Learner(state, options, threads, (state.probe, state.probe_copies))
+    window = learner.window
+    window.assign(local.analyse(state.posterior, state.probe, threads).slots, state.probe.shape[0])
+    learner.sweep(schedule.last_rest(window.docs.nnz), schedule.AVERAGING)
+    total, times = (
+        np.zeros_like(window.table),
+        schedule.sweeps("averaging", 0, window.n_docs, window.docs.nnz),
+    )
+    learner.sweep(times, schedule.AVERAGING, total=total)
+    learner.failures[:], learner.changed[:] = schedule.TRIES, 0  # a stream tests a topic once it has changed
+    window.table = total
+    return _trimmed(replace(learner.state(), stage="done"))
 
 
 def _trimmed(state: State) -> State:
     """The state with a window that a stream can carry."""
-    assert state.docs is not None and state.copies is not None
-    assert state.slots is not None and state.held is not None
     docs = rows(state.docs, 0, rows_within(state.docs, KEPT_CELLS)).copy()
-    held = state.held * (docs.nnz / state.docs.nnz)
     return replace(
         state,
         docs=docs,
         copies=state.copies[: docs.shape[0]],
         slots=state.slots[: docs.nnz].copy(),
-        held=held,
+        in_window=state.in_window * (docs.nnz / state.docs.nnz),
     )
 
 
 def _count(state: State, corpus: Corpus, threads: Threads) -> State:
     """One stateless pass over the corpus: the same sums on any machines, in any order."""
-    assert state.probe is not None and state.probe_copies is not None
-    model = replace(state.posterior, eta=COUNTING_ETA)
+    model = replace(state.posterior, eta=schedule.COUNTING.eta)
     sums = corpus.total(local.count, model)
     totals, sums = sums[:, -1].copy(), sums.astype(np.float32)  # this frees half of their memory
     counts = conserved(sums, model.n_topics, totals)
     del sums
     passes = state.passes + 1
-    done = passes >= min(MAX_PASSES, max(2, PASS_TOKENS / corpus.n_tokens))
+    done = passes >= schedule.counting_passes(corpus.n_tokens)
     if state.passes and not done:  # passes creep, so those in between take their step twice
         counts *= 2
         counts -= model.counts
@@ -173,5 +148,5 @@ def _count(state: State, corpus: Corpus, threads: Threads) -> State:
     eta, score = _probe(replace(state.posterior, counts=np.maximum(rest, 0, out=rest)), state, threads)
     return replace(
         state, posterior=replace(model, counts=counts, eta=eta), score=score, passes=passes,
-        documents=state.documents + corpus.n_docs, done=done, stage="done" if done else "counting",
+        documents=state.documents + corpus.n_docs, stage="done" if done else "counting",
     )  # fmt: skip

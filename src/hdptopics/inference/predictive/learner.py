@@ -1,7 +1,7 @@
-"""The method's state between calls, and its working copy within one."""
+"""The working copy of a state, within one call."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -10,46 +10,15 @@ from scipy.sparse import csr_array, vstack
 from hdptopics.core.threads import Threads
 from hdptopics.inference import tables
 from hdptopics.inference.edits import Merge, Split, edited, with_newborn
-from hdptopics.inference.predictive import room
-from hdptopics.inference.predictive.cells import DOCUMENT_ECHO
+from hdptopics.inference.predictive import buffers
 from hdptopics.inference.predictive.priors import learn_weights
-from hdptopics.inference.predictive.window import NO_SLOTS, Rule, Window
-from hdptopics.inference.state import Floats, Ints, Move, Posterior, Settings
+from hdptopics.inference.predictive.schedule import BIRTH_SWEEPS, Rule
+from hdptopics.inference.predictive.state import State
+from hdptopics.inference.predictive.window import Window
+from hdptopics.inference.state import Floats, Ints, Move, Options
 
-#: Sweeps smooth by this in the place of η, so that a rare word is not locked into its first topic. They
-#: count half of it in a topic's size: the whole starves small topics.
-SOFT_ETA = 0.1
 #: A topic is tested afresh when this share of its tokens has changed, or its window so many times over.
 RETEST, MOST_TURNOVER = 0.3, 4
-
-
-@dataclass(frozen=True)
-class State:
-    posterior: Posterior
-    score: float = -np.inf  #: of documents that the topics had not seen, per word
-    documents: int = 0  #: analysed so far
-    done: bool = True
-    steps: int = 0  #: rounds and updates so far; with the seed, it decides all random numbers
-    # The window.
-    docs: csr_array | None = None
-    copies: Floats | None = None
-    slots: Ints | None = None
-    # When tests are due.
-    failures: Ints | None = None  #: splits of each topic that have failed since it last changed
-    news: Floats | None = None  #: tokens that each topic has gained or lost since then
-    held: Floats | None = None  #: each topic's tokens in the window
-    unswept: int = 0  #: cells that have arrived since the last whole sweep
-    untested: int = 0  #: cells that have arrived since the last search for a new theme
-    # The course of `fit`.
-    stage: str = "done"
-    checks: int = 0  #: rounds of checking so far; one among many topics counts as several
-    probe: csr_array | None = None  #: documents held out, to learn η and to know when to stop
-    probe_copies: Floats | None = None
-    passes: int = 0  #: counting passes so far
-
-
-def _or(value: np.ndarray | None, default: np.ndarray) -> np.ndarray:
-    return default if value is None else value.copy()
 
 
 class Learner:
@@ -59,19 +28,17 @@ class Learner:
     """
 
     def __init__(
-        self, state: State, settings: Settings, threads: Threads,
+        self, state: State, options: Options, threads: Threads,
         batch: tuple[csr_array, Floats] | None = None,
     ) -> None:  # fmt: skip
-        self.before, self.settings, self.threads = state, settings, threads
-        self.rng = np.random.default_rng([settings.seed, state.steps])
-        self.posterior, n_topics = state.posterior, state.posterior.n_topics
+        self.before, self.options, self.threads = state, options, threads
+        self.rng = np.random.default_rng([options.seed, state.steps])
+        self.posterior = state.posterior
         self.window = _joined(state, batch, threads)
-        self.failures: Ints = _or(state.failures, np.zeros(n_topics)).astype(np.int64)
-        self.news, self.held = _or(state.news, np.zeros(n_topics)), _or(state.held, np.zeros(n_topics))
+        self.failures, self.changed = state.failures.copy(), state.changed.copy()
+        self.in_window = state.in_window.copy()
         self.moves: list[Move] = []
         self.documents = state.documents
-        self.echo = DOCUMENT_ECHO
-        self.heat = 0.0  #: more softening than `SOFT_ETA`
         self._totals = tables.sums(self.window.table)[0]
         if batch:
             self._totals += batch[0].T @ batch[1].astype(np.float64)
@@ -81,29 +48,29 @@ class Learner:
     def _lengths(self) -> tuple[Floats, Ints]:
         return np.unique(self.window.lengths, return_counts=True)
 
-    def sweep(self, times: int, n_docs: int | None = None, total: Floats | None = None) -> None:
+    def sweep(self, times: int, rule: Rule, n_docs: int | None = None, total: Floats | None = None) -> None:
         """Revise the newest documents; or all of them, and α, β and γ too. Adds each table to `total`."""
-        eta = SOFT_ETA + self.heat
-        rule = Rule(eta, eta * self._n_words_used / 2, self.echo)
         every = 2 if times < 10 else 4  # on short texts, tables cost a good part of a sweep
         for left in reversed(range(times)):
             prior = np.maximum(self.posterior.alpha * self.posterior.weights[:-1], 1e-12)
             learning = n_docs is None and left % every == 0
-            usage = self.window.sweep(n_docs or self.window.n_docs, prior, rule, self.rng, learning)
+            usage = self.window.sweep(
+                n_docs or self.window.n_docs, prior, rule, self._n_words_used, self.rng, learning
+            )
             self.documents += n_docs or self.window.n_docs
             if learning:
                 self.posterior = learn_weights(self.posterior, usage, self.window.sizes, self._lengths)
             if total is not None:
                 total += self.window.table
         if n_docs is None:
-            self.note(usage.tokens - self.held)
-            self.held = usage.tokens
+            self.note(usage.tokens - self.in_window)
+            self.in_window = usage.tokens
 
     def note(self, tokens: Floats) -> None:
         """Record that topics have changed by so many tokens, which may make their tests due again."""
-        self.news += tokens
-        changed = np.abs(self.news) > np.minimum(RETEST * self.window.sizes, MOST_TURNOVER * self.held)
-        self.failures[changed], self.news[changed] = 0, 0
+        self.changed += tokens
+        due = np.abs(self.changed) > np.minimum(RETEST * self.window.sizes, MOST_TURNOVER * self.in_window)
+        self.failures[due], self.changed[due] = 0, 0
 
     def archive(self) -> Floats:
         """The counts of documents that have left the window."""
@@ -119,8 +86,8 @@ class Learner:
         edit = edited(replace(self.posterior, counts=archive), merges, past)
         self.window.rearrange(edit, splits, edit.posterior.counts)
         n_topics, weights = edit.posterior.n_topics, edit.posterior.weights.copy()
-        self.held, self.news = (
-            np.bincount(edit.target, values, n_topics) for values in (self.held, self.news)
+        self.in_window, self.changed = (
+            np.bincount(edit.target, values, n_topics) for values in (self.in_window, self.changed)
         )
         self.failures = np.bincount(edit.target, self.failures, n_topics).astype(np.int64)
         self.failures[edit.target[[merge.kept for merge in merges]]] = 0
@@ -128,7 +95,7 @@ class Learner:
             pair = [edit.target[split.parent], child]
             sizes = self.window.sizes[pair] + 1
             weights[pair] = weights[pair].sum() * sizes / sizes.sum()
-            self.held[pair], self.failures[pair] = self.held[pair].sum() * sizes / sizes.sum(), 0
+            self.in_window[pair], self.failures[pair] = self.in_window[pair].sum() * sizes / sizes.sum(), 0
         self.posterior = replace(edit.posterior, weights=weights)
         self.moves += edit.moves
 
@@ -137,11 +104,11 @@ class Learner:
         weight = min(counts.sum() / self.window.lengths.sum(), 0.5)
         self.moves.append(Move("born", self.posterior.next_tag, -1, gain))
         self.posterior = with_newborn(self.posterior, weight)
-        self.failures, self.news, self.held = (
-            np.append(values, 0) for values in (self.failures, self.news, self.held)
+        self.failures, self.changed, self.in_window = (
+            np.append(values, 0) for values in (self.failures, self.changed, self.in_window)
         )
         self.window.set_counts(np.column_stack([self.window.counts, counts]))
-        self.sweep(3, n_docs)
+        self.sweep(BIRTH_SWEEPS, Rule(), n_docs)
         self.window.add_counts(self.window.n_topics - 1, -counts)
 
     def state(self) -> State:
@@ -151,17 +118,15 @@ class Learner:
             posterior=replace(self.posterior, counts=counts),
             documents=self.documents, steps=self.before.steps + 1,
             docs=self.window.docs, copies=self.window.copies, slots=self.window.slots,
-            failures=self.failures, news=self.news, held=self.held,
+            failures=self.failures, changed=self.changed, in_window=self.in_window,
         )  # fmt: skip
 
 
 def _joined(state: State, batch: tuple[csr_array, Floats] | None, threads: Threads) -> Window:
     """The state's window behind a batch. It borrows the old slots until it must change them."""
-    parts, kept = [batch] if batch else [], NO_SLOTS
-    if state.docs is not None and state.copies is not None and state.slots is not None:
-        parts, kept = [*parts, (state.docs, state.copies)], state.slots
-    docs = vstack([docs for docs, _ in parts], format="csr") if len(parts) > 1 else parts[0][0]
-    slots = room.behind(docs.nnz - len(kept), kept, threads)
-    copies = np.concatenate([copies for _, copies in parts])
-    borrowed = len(kept) if np.may_share_memory(slots, kept) else 0
+    docs, copies = state.docs, state.copies
+    if batch:
+        docs, copies = vstack([batch[0], docs], format="csr"), np.concatenate([batch[1], copies])
+    slots = buffers.behind(docs.nnz - len(state.slots), state.slots, threads)
+    borrowed = len(state.slots) if np.may_share_memory(slots, state.slots) else 0
     return Window(docs, copies, slots, state.posterior.counts, threads, borrowed)

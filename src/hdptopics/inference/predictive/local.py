@@ -10,7 +10,6 @@ from hdptopics.core.jit import kernel
 from hdptopics.core.threads import Threads
 from hdptopics.inference.lanes import (
     LANES,
-    STEPS,
     add_to,
     aligned,
     if_less,
@@ -19,18 +18,16 @@ from hdptopics.inference.lanes import (
     padded,
     spread,
     store,
-    store_slots,
     total,
 )  # fmt: skip
-from hdptopics.inference.predictive import cells
-from hdptopics.inference.predictive.window import NOISE, Window, cut
+from hdptopics.inference.predictive.schedule import COUNTING
+from hdptopics.inference.predictive.slots import STEPS, UNIFORM, first_draw, store_slots
+from hdptopics.inference.predictive.window import Window, cut
 from hdptopics.inference.state import Floats, Ints, Posterior
 
 MAX_UPDATES = 20
 SETTLED = 0.01  #: the share of a document's tokens that may still move in an update
 CALL_CELLS = 20_000  #: short calls share well among threads, and let Ctrl-C through
-COUNTING_ECHO = 2.0  #: as in a sweep (see `cells`); without it, each pass would blur the topics
-_OFFSETS = cells.NOISE - 1
 
 
 class Analysis(NamedTuple):
@@ -42,13 +39,13 @@ class Analysis(NamedTuple):
 @kernel
 def _analyse(
     indptr: Ints, words: Ints, counts: Floats, table: Floats, scale: Floats, prior: Floats, eta: float,
-    echo: float, settled: float, noise: Floats, usage: Floats, slots: Ints, likelihood: Floats,
+    margin: float, settled: float, uniform: Floats, usage: Floats, slots: Ints, likelihood: Floats,
     first: int, last: int, topics: Floats, shares: Floats, scratch: Floats,
 ) -> None:  # fmt: skip
     """r_k ∝ φ_kw (N⁻_jk + αβ_k), until it settles. Skips `slots` and `likelihood` if they are empty."""
     n_topics, width, zero, alpha = len(scale), len(prior), spread(0), prior.sum()
     for d in range(first, last):
-        start, n_cells, length, luck = indptr[d], indptr[d + 1] - indptr[d], np.float32(0), 0
+        start, n_cells, length, key = indptr[d], indptr[d + 1] - indptr[d], np.float32(0), 0
         for k in range(0, width, LANES):
             store(scratch, k, zero)
         for i in range(n_cells):
@@ -58,7 +55,7 @@ def _analyse(
             for k in range(0, width, LANES):
                 store(shares, i * width + k, zero)
             length += counts[start + i]
-            luck = luck * 31 + words[start + i] & 0xFFFFFF
+            key = key * 31 + words[start + i] & 0xFFFFFF
 
         # The first update sees only the prior, so that the order of the words decides nothing.
         stride = max(n_cells, 1)
@@ -71,7 +68,7 @@ def _analyse(
                     at, seen, x = i * width, zero, counts[start + i]
                     for k in range(0, width, LANES):
                         others = load(scratch, width + k) - load(shares, at + k) * (
-                            min(x, np.float32(1)) + echo
+                            min(x, np.float32(1)) + margin
                         )
                         term = load(topics, at + k) * (larger(others, 0) + load(prior, k))
                         store(scratch, 2 * width + k, term)
@@ -92,24 +89,24 @@ def _analyse(
         for k in range(n_topics):
             usage[d, k] = max(scratch[0, k], 0)
         for i in range(n_cells if len(slots) else 0):
-            offset, seen, picked = (luck + i) * 2654435761 >> 12 & _OFFSETS, zero, zero
+            draw, seen, picked = first_draw(key + i), zero, zero
             for k in range(0, width, LANES):
                 share = load(shares, i * width + k)
                 seen += share
-                picked = if_less(seen * load(noise, offset + k), share, k, picked)
-            store_slots(slots, (start + i) * LANES, picked, seen * STEPS + load(noise, offset + width))
+                picked = if_less(seen * load(uniform, draw + k), share, k, picked)
+            store_slots(slots, (start + i) * LANES, picked, seen * STEPS + load(uniform, draw + width))
 
 
 def analyse(
     posterior: Posterior, counts: csr_array, threads: Threads,
-    by_cell: bool = True, echo: float = 0, settled: float = SETTLED,
+    by_cell: bool = True, margin: float = 0, settled: float = SETTLED,
 ) -> Analysis:  # fmt: skip
     """The local step for documents that the topics do not hold."""
     n_topics, width, n_cells = posterior.n_topics, padded(posterior.n_topics), counts.nnz * by_cell
     prior = aligned((width,))
     prior[:n_topics] = np.maximum(posterior.alpha * posterior.weights[:-1], 1e-12)
     scale = (1 / (posterior.sizes + posterior.eta * len(posterior.counts))).astype(np.float32)
-    model = (posterior.counts, scale, prior, np.float32(posterior.eta), np.float32(echo), settled, NOISE)
+    model = (posterior.counts, scale, prior, np.float32(posterior.eta), np.float32(margin), settled, UNIFORM)
     usage = np.empty((counts.shape[0], n_topics), np.float32)
     result = Analysis(usage, np.empty((n_cells, LANES), np.uint16), np.empty(n_cells, np.float32))
 
@@ -137,7 +134,7 @@ def count(counts: csr_array, posterior: Posterior, threads: Threads, copies: Flo
 
     For whole counts they are multiples of 1/256, so blocks add exactly, in any order.
     """
-    slots = analyse(posterior, counts, threads, echo=COUNTING_ECHO).slots
+    slots = analyse(posterior, counts, threads, margin=COUNTING.margin).slots
     copies = np.ones(counts.shape[0]) if copies is None else copies
     nothing = np.empty((0, posterior.n_topics + 1), np.float32)
     window = Window(counts, copies, slots, nothing, threads)

@@ -6,6 +6,7 @@ from hdptopics.inference.edits import Merge, Split, disjoint
 from hdptopics.inference.predictive import trials
 from hdptopics.inference.predictive.learner import Learner
 from hdptopics.inference.predictive.neighbours import overlaps, usage_table
+from hdptopics.inference.predictive.schedule import TRIES
 from hdptopics.inference.predictive.window import Window
 from hdptopics.inference.state import Floats, Ints
 
@@ -13,10 +14,9 @@ GAIN_PER_TOKEN, LEAST_GAIN = 3.5e-4, 20.0  #: the threshold of a split, in nats
 MERGE_BELOW = 0.5  #: of that threshold; the gap keeps a split from being undone at once
 #: The entries that a test reads: at first half, within these bounds. Long documents raise both.
 SAMPLE, MAX_SAMPLE = 8_000, 400_000
-HOPELESS = 0.25  #: of the threshold; in haste, a topic that gains less has no second test
+HOPELESS = 0.25  #: of the threshold; a topic that gains less in a quick test has no second test
 #: The archive is divided by what the window says of each word, plus this many tokens of no opinion.
 PULL = 2.0
-TRIES = 2  #: tests that a topic has after each change
 ITERATIONS, MERGE_ITERATIONS = 8, 2
 SPARE_WORK = 2e6  #: entries x iterations that a round may spend on longer fits
 ALIKE, SAME_WORDS = 0.65, 0.8  #: overlaps in words; an even blend of two topics overlaps each by 0.71
@@ -27,13 +27,13 @@ def threshold(learner: Learner) -> float:
     """The gain that a new topic must bring. It follows the tokens searched, never the history."""
     return max(
         LEAST_GAIN,
-        GAIN_PER_TOKEN * float(learner.window.lengths.sum()) / learner.settings.resolution,
+        GAIN_PER_TOKEN * float(learner.window.lengths.sum()) / learner.options.resolution,
     )
 
 
 def due(learner: Learner, tries: int = TRIES) -> Ints:
     """The topics that have failed fewer tests than this since they last changed."""
-    return np.flatnonzero((learner.failures < tries) & learner.settings.moves)
+    return np.flatnonzero((learner.failures < tries) & learner.options.moves)
 
 
 def thin_out(learner: Learner, least_tokens: float = 0) -> int:
@@ -42,7 +42,7 @@ def thin_out(learner: Learner, least_tokens: float = 0) -> int:
     No test would pass these merges: sweeps soon divide a theme's documents among its copies, and the
     division then predicts itself. A merge too many costs little, since splits are tried next.
     """
-    if not learner.settings.moves:
+    if not learner.options.moves:
         return 0
     alike, sizes = overlaps(learner.window.table, learner.window.n_topics), learner.window.sizes
     slight = (sizes < least_tokens) & (alike >= np.maximum(alike.max(0), 0))
@@ -54,20 +54,20 @@ def thin_out(learner: Learner, least_tokens: float = 0) -> int:
     return len(merges)
 
 
-def revise(learner: Learner, tested: Ints, errors: float, n_new: int = 0, hasty: bool = False) -> int:
+def revise(learner: Learner, tested: Ints, errors: float, n_new: int = 0, quick: bool = False) -> int:
     """Test these topics, and make the moves that pass. Returns how many.
 
     A move must pass by `errors` standard errors. The first `n_new` documents are not yet any topic's past.
-    `hasty` tests read less, and give up sooner.
+    `quick` tests read less, and give up sooner.
     """
     if not len(tested):
         return 0
     entries, need, posterior = learner.window.entries(), threshold(learner), learner.posterior
     merges = _merges(learner, entries, tested, need, errors)
-    room = learner.settings.max_topics - posterior.n_topics + len(merges)
-    spared = np.isin(posterior.tags, posterior.kept_whole) | (room <= 0)
+    capacity = learner.options.max_topics - posterior.n_topics + len(merges)
+    spared = np.isin(posterior.tags, posterior.kept_whole) | (capacity <= 0)
     spared[[topic for merge in merges for topic in merge[:2]]] = True
-    splits = _splits(learner, entries, tested[~spared[tested]].tolist(), need, errors, hasty)[:room]
+    splits = _splits(learner, entries, tested[~spared[tested]].tolist(), need, errors, quick)[:capacity]
     learner.failures[tested] += 1
     if merges or splits:
         make(learner, merges, splits, entries, n_new)
@@ -84,10 +84,10 @@ def make(
 
 
 def _splits(
-    learner: Learner, entries: list[Ints], parents: list[int], need: float, errors: float, hasty: bool
+    learner: Learner, entries: list[Ints], parents: list[int], need: float, errors: float, quick: bool
 ) -> list[Split]:
     """Those that pass, best first. A later try reads more, and fits longer if the round has time to spare."""
-    firsts = np.maximum([len(listed) // (4 if hasty else 2) for listed in entries], SAMPLE)
+    firsts = np.maximum([len(listed) // (4 if quick else 2) for listed in entries], SAMPLE)
     limits = np.minimum(firsts * 4 ** np.minimum(learner.failures, 2), MAX_SAMPLE)
     work = {k: min(len(entries[k]), limits[k]) for k in parents}
     longer = int(np.clip(SPARE_WORK / (sum(work.values()) + 1), ITERATIONS, 6 * ITERATIONS))
@@ -97,7 +97,7 @@ def _splits(
         failures = min(int(learner.failures[k]), 4)
         effort = (limits[k], max(longer, ITERATIONS << failures >> 2) if failures else ITERATIONS)
         split, error = try_split(learner.window, k, entries[k], *effort, np.random.default_rng([seed, k]))
-        learner.failures[k] += hasty and split.gain < HOPELESS * need
+        learner.failures[k] += quick and split.gain < HOPELESS * need
         return split if split.gain > max(need, errors * error) else None
 
     found = learner.threads.map(
@@ -167,7 +167,7 @@ def _merges(learner: Learner, entries: list[Ints], tested: Ints, need: float, er
     near = [(a, b) for a, b in enumerate(nearest) if in_words[a, b] > ALIKE]
     near += [(a, b) for a in tested.tolist() if learner.failures[a] != 1 for b in (nearest[a], beside[a])]
     # A topic that is absent from the window gains nothing against any other. That is no evidence.
-    present = learner.held > sizes / 2
+    present = learner.in_window > sizes / 2
     pairs = sorted({
         (a, b) if (sizes[a], b) > (sizes[b], a) else (b, a)
         for a, b in near if in_words[a, b] >= (0 if present[a] and present[b] else SAME_WORDS)
@@ -201,12 +201,12 @@ def _separation(window: Window, a: Ints, b: Ints, need: float, errors: float) ->
 def _gather(window: Window, a: Ints, b: Ints, limit: int) -> tuple[trials.Entries, Floats, float]:
     """The newest entries of two topics as one list, the second's share of each, and the share read."""
     docs = window.docs
-    room = int(min(len(a) + len(b), limit * np.clip(len(docs.data) / window.n_docs / 100, 1, 4)))
-    starts, words, vocabulary = np.empty((3, room + 1), np.int32)
-    weights, in_b = np.empty((2, room), np.float32)
+    capacity = int(min(len(a) + len(b), limit * np.clip(len(docs.data) / window.n_docs / 100, 1, 4)))
+    starts, words, vocabulary = np.empty((3, capacity + 1), np.int32)
+    weights, in_b = np.empty((2, capacity), np.float32)
     places = np.full(docs.shape[1], -1, np.int32)
     n_docs, n, n_words, n_read = trials.gather(
-        a, b, docs.indices, docs.data, places, starts, words[:room], weights, in_b, vocabulary
+        a, b, docs.indices, docs.data, places, starts, words[:capacity], weights, in_b, vocabulary
     )
     entries = trials.Entries(starts[: n_docs + 1], words[:n], weights[:n], vocabulary[:n_words])
     return entries, in_b[:n], (n_read + 1) / (len(a) + len(b) + 1)

@@ -12,6 +12,7 @@ from hdptopics.inference.predictive.local import shares
 from hdptopics.inference.predictive.window import Usage
 from hdptopics.inference.state import Floats, Ints, Posterior
 
+PROBE_CELLS = 20_000  #: the most that η is learned from
 ARCHIVE_WEIGHT = 1e6  #: the most tokens that the archive counts for in β, so that a new topic can matter
 STEADINESS = 4.0  #: nats that it costs to change η by a factor of e, so that a few words cannot throw it
 ETA_RANGE = (3e-3, 1.0)  #: any lower, and a few new words would by themselves pass for a theme

@@ -86,7 +86,7 @@ def _tally(results: Floats, train: Any, gain: Any) -> None:
 @kernel
 def _divide(
     starts: Ints, words: Ints, weights: Floats, evidence: Floats, given: Floats, sides: Floats,
-    settings: Floats, anchors: Floats, trains: Floats, iterations: int,
+    starting: Floats, anchors: Floats, trains: Floats, iterations: int,
     shares: Floats, counts: Floats, results: Floats,
 ) -> None:  # fmt: skip
     """Divide one topic in two. Child i makes word w likelier than the parent by (s_wi / a_i + c) / (s_w + c).
@@ -99,7 +99,7 @@ def _divide(
     processor can work on two entries at once.
     """
     zero, anchor = spread(0), load(anchors, 0)
-    pull, concentration, size, size1 = load(settings, 0), load(settings, LANES), zero, zero
+    pull, concentration, size, size1 = load(starting, 0), load(starting, LANES), zero, zero
     for j in range(len(starts) - 1):
         train, side = load(trains, j % len(trains) * LANES), load(sides, j % len(sides) * LANES)
         for u in range(starts[j], starts[j + 1]):

@@ -13,23 +13,14 @@ from hdptopics.core.threads import Threads
 from hdptopics.inference import tables
 from hdptopics.inference.edits import Edit, Split
 from hdptopics.inference.lanes import LANES, aligned, padded
-from hdptopics.inference.predictive import cells, columns, room
+from hdptopics.inference.predictive import buffers, cells, columns
+from hdptopics.inference.predictive.schedule import Rule
+from hdptopics.inference.predictive.slots import NO_SLOTS, UNIFORM
 from hdptopics.inference.state import Floats, Ints
 
 BLOCK_CELLS, MAX_BLOCKS = 60_000, 8  #: the counts are corrected after each block of a sweep
 CHUNK_CELLS, MAX_CHUNKS = 2_000, 64  #: a chunk is the unit of work that a block shares among threads
 LEAST_SHARE = 0.1  #: of a cell, to be one of a topic's entries
-#: Uniform numbers, kept short of 1 so that adding one never rounds a whole number up.
-NOISE = np.random.default_rng(0).random(cells.NOISE_ROOM, np.float32) * np.float32(1 - 2**-12)
-NO_SLOTS: Ints = np.empty((0, LANES), np.uint16)
-
-
-class Rule(NamedTuple):
-    """The constants of a sweep (see `cells.reassign`)."""
-
-    eta: float
-    smoothing: float
-    echo: float
 
 
 class Usage(NamedTuple):
@@ -49,7 +40,7 @@ def cut(indptr: Ints, n_docs: int, n_parts: int) -> Ints:
 
 
 def _scratch() -> Ints:
-    """Room for the cells that `cells.recount` picks at a time."""
+    """Space for the cells that `cells.recount` picks at a time."""
     return np.empty(2048, np.int32)
 
 
@@ -108,7 +99,7 @@ class Window:
     def _own(self, n_docs: int) -> None:
         """Make the first documents' slots safe to change."""
         if self.docs.indptr[n_docs] > len(self.slots) - self.borrowed:
-            self.slots, self.borrowed = room.copied(self.slots, self.threads), 0
+            self.slots, self.borrowed = buffers.copied(self.slots, self.threads), 0
 
     def _recount(self, fresh: Ints, slots: Ints, table: Floats, first: int, last: int) -> None:
         call = (self.docs.indices, self._weights, *self._cell_range(first, last))
@@ -135,9 +126,16 @@ class Window:
         return table[:, : self.n_topics]
 
     def sweep(
-        self, n_docs: int, prior: Floats, rule: Rule, rng: np.random.Generator, with_tables: bool
+        self,
+        n_docs: int,
+        prior: Floats,
+        rule: Rule,
+        n_words: int,
+        rng: np.random.Generator,
+        with_tables: bool,
     ) -> Usage:
-        """One local step for each of the first documents (see `cells.reassign`)."""
+        """One local step for each of the first documents (see `cells.reassign`). `n_words` are in use."""
+        smoothing = rule.eta * n_words / 2  # the whole would starve small topics
         self._own(n_docs)
         indptr, n_topics, width = self.docs.indptr, self.n_topics, self.table.shape[1]
         n_blocks = min(max(int(indptr[n_docs]) // BLOCK_CELLS, 2), MAX_BLOCKS)
@@ -151,7 +149,8 @@ class Window:
         call = (
             indptr, self.docs.indices, self.docs.data, self.copies, self._weights, self.slots,
             bounds, self._word_bounds, rng.integers(1 << 30, size=n_blocks), self.table, sizes, vectors,
-            *map(np.float32, rule), NOISE, with_tables, fresh, sums, seen, begun, ended,
+            *map(np.float32, (rule.eta, smoothing, rule.margin)),
+            UNIFORM, with_tables, fresh, sums, seen, begun, ended,
         )  # fmt: skip
 
         def help_out(_: int) -> None:
@@ -186,7 +185,7 @@ class Window:
         parts = np.array([np.zeros(len(self.table)), *(split.part for split in splits)], np.float32)
         affected = aligned((self.table.shape[1],))
         affected[: self.n_topics] = child != np.arange(self.n_topics)
-        call = (self.docs.indices, self.slots, affected, edit.target, child, part, parts, NOISE)
+        call = (self.docs.indices, self.slots, affected, edit.target, child, part, parts, UNIFORM)
         self.threads.map(
             lambda docs: columns.relabel(*call, *self._cell_range(*docs), np.empty(LANES, np.uint16)),
             self._doc_ranges,

@@ -9,14 +9,15 @@ from sklearn.utils import check_random_state
 from hdptopics.core.machine import memory
 from hdptopics.errors import InputError
 from hdptopics.inference.corpus import FEW_DOCUMENTS
-from hdptopics.inference.state import Posterior, Settings
-from hdptopics.models.hdp.model import METHODS, Model
+from hdptopics.inference.method import METHODS
+from hdptopics.inference.state import Options, Posterior
+from hdptopics.models.hdp.model import Model
 
 MAX_TOPICS = 2000
 TABLES = 6  #: float32 words x topics tables that learning may hold at once
 
 
-def settings(parameters: dict[str, Any]) -> Settings:
+def options(parameters: dict[str, Any]) -> Options:
     """The estimator's parameters, checked."""
 
     def number(name: str, kind: Any, most: float | None = None, optional: bool = False) -> Any:
@@ -31,7 +32,7 @@ def settings(parameters: dict[str, Any]) -> Settings:
     if parameters["method"] not in METHODS:
         raise InputError(f"method must be 'predictive' or 'meanfield', not {parameters['method']!r}.")
     most = number("max_topics", Integral, MAX_TOPICS)
-    return Settings(
+    return Options(
         resolution=number("resolution", Real),
         initial_topics=number("initial_topics", Integral, most),
         max_topics=most,
@@ -50,7 +51,7 @@ def _seed(random_state: Any) -> int:
     raise InputError(f"random_state must be a whole number, a RandomState or None, not {random_state!r}.")
 
 
-def check_memory(n_words: int, chosen: Settings) -> None:
+def check_memory(n_words: int, chosen: Options) -> None:
     n_topics = chosen.max_topics if chosen.moves else chosen.initial_topics
     needed, available = TABLES * 4 * n_words * max(n_topics, 16), memory()
     if needed > available:
@@ -83,7 +84,7 @@ def check_names(names: tuple[str, ...] | None, model: Model) -> None:
             )
 
 
-def notes(posterior: Posterior, chosen: Settings) -> tuple[str, ...]:
+def notes(posterior: Posterior, chosen: Options) -> tuple[str, ...]:
     found = []
     if chosen.moves and posterior.n_topics >= chosen.max_topics:
         found.append(

@@ -17,10 +17,11 @@ from hdptopics.core import storage
 from hdptopics.core.machine import n_threads
 from hdptopics.core.threads import Threads
 from hdptopics.errors import InputError
-from hdptopics.inference.state import Settings
+from hdptopics.inference.state import Options
 from hdptopics.models.hdp import checkpoints, checks, editing, learning, saving, using
 from hdptopics.models.hdp.checkpoints import FilePath
 from hdptopics.models.hdp.display import progress_line
+from hdptopics.models.hdp.fields import Arrays
 from hdptopics.models.hdp.model import Model, Progress
 
 _LOCKS: WeakKeyDictionary["HDP", RLock] = WeakKeyDictionary()  # kept outside, so that models can be pickled
@@ -111,9 +112,9 @@ class HDP(TransformerMixin, BaseEstimator):
         `callback` gets each round's row of `history_`, while the model holds that round. It may raise
         KeyboardInterrupt to stop the fit as Ctrl-C does.
         """
-        with self._learning() as (settings, threads), progress_line(self.verbose) as show:
+        with self._learning() as (options, threads), progress_line(self.verbose) as show:
             earlier = [self._model, checkpoints.unfinished_fit(checkpoint)]
-            rounds = learning.rounds(X, self.method, settings, threads, earlier, self.random_state is None)
+            rounds = learning.rounds(X, self.method, options, threads, earlier, self.random_state is None)
             with checkpoints.keeping(checkpoint, self._checkpoint_unfinished) as write_if_due:
                 for model in rounds:
                     self._model = model.named(checks.word_names(X))
@@ -125,9 +126,9 @@ class HDP(TransformerMixin, BaseEstimator):
 
     def partial_fit(self, X: Any, y: None = None) -> Self:
         """Learn from more documents, which may have more columns. Topics keep their ids; see `events_`."""
-        with self._learning() as (settings, threads), progress_line(self.verbose) as show:
+        with self._learning() as (options, threads), progress_line(self.verbose) as show:
             before = self._model and self._finished_model()
-            model = learning.updated(before, _shards(X, before, threads), self.method, settings, threads)
+            model = learning.updated(before, _shards(X, before, threads), self.method, options, threads)
             if model is not before:
                 self._model = model.named(checks.word_names(X))
                 show(model.history[-1])
@@ -158,16 +159,16 @@ class HDP(TransformerMixin, BaseEstimator):
 
     def merge(self, a: int, b: int) -> int:
         """Join two topics for good. Returns the id that is kept, the larger topic's."""
-        with self._learning() as (settings, threads):
-            self._model = editing.merged(self._finished_model(), a, b, settings, threads)
+        with self._learning() as (options, threads):
+            self._model = editing.merged(self._finished_model(), a, b, options, threads)
             return self.resolve(a)
 
     def split(self, topic: int, X: Any = None) -> int:
         """Divide a topic for good, by these documents or the window's. Returns the id of the smaller part."""
-        with self._learning() as (settings, threads):
+        with self._learning() as (options, threads):
             model = self._finished_model()
             shards = None if X is None else _shards(X, model, threads)
-            self._model = editing.split(model, topic, shards, settings, threads)
+            self._model = editing.split(model, topic, shards, options, threads)
             return model.lineage.next_id
 
     def forget_words(self, columns: ArrayLike) -> Self:
@@ -188,20 +189,20 @@ class HDP(TransformerMixin, BaseEstimator):
         """Names for the columns of `transform`."""
         return np.array([f"topic_{topic}" for topic in self.topic_ids_], dtype=object)
 
-    def _export(self, window: bool) -> tuple[saving.Arrays, dict[str, Any]]:
+    def _export(self, window: bool) -> tuple[Arrays, dict[str, Any]]:
         arrays, meta = saving.export(self._fitted_model(), window)
         # A file holds a number in the place of a generator. Drawing it must not advance the user's.
         seeded = self.get_params() | {"random_state": deepcopy(self.random_state) or 0}
-        chosen = checks.settings(seeded)._asdict()
+        chosen = checks.options(seeded)._asdict()
         seed = chosen.pop("seed")
         return arrays, meta | {
             "parameters": {"random_state": None if self.random_state is None else seed, **chosen}
         }
 
     @classmethod
-    def _restore(cls, arrays: saving.Arrays, meta: dict[str, Any], version: int) -> Self:
+    def _restore(cls, arrays: Arrays, meta: dict[str, Any], version: int) -> Self:
         estimator = cls(method=meta["method"], **meta["parameters"])
-        checks.settings(estimator.get_params())
+        checks.options(estimator.get_params())
         estimator._model = saving.restore(arrays, meta, version)
         return estimator
 
@@ -220,10 +221,10 @@ class HDP(TransformerMixin, BaseEstimator):
         return model
 
     @contextmanager
-    def _learning(self) -> Iterator[tuple[Settings, Threads]]:
+    def _learning(self) -> Iterator[tuple[Options, Threads]]:
         """Changes take turns, so that none is lost."""
         with _LOCKS.setdefault(self, RLock()), Threads(n_threads(self.n_jobs)) as threads:
-            yield checks.settings(self.get_params()), threads
+            yield checks.options(self.get_params()), threads
 
     @contextmanager
     def _using(self) -> Iterator[tuple[Model, Threads]]:

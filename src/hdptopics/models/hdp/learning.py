@@ -9,14 +9,15 @@ from typing import Any
 from hdptopics.blocks.corpus import Shards, open_corpus
 from hdptopics.core.threads import Threads
 from hdptopics.errors import InputError
-from hdptopics.inference.state import Settings
+from hdptopics.inference.method import METHODS
+from hdptopics.inference.state import Options
 from hdptopics.models.hdp import checks
 from hdptopics.models.hdp.lineage import NO_TOPICS
-from hdptopics.models.hdp.model import Model, engine
+from hdptopics.models.hdp.model import Model
 
 
 def rounds(
-    counts: Any, method: str, settings: Settings, threads: Threads,
+    counts: Any, method: str, options: Options, threads: Threads,
     earlier: list[Model | None], any_seed: bool,
 ) -> Iterator[Model]:  # fmt: skip
     """The model after each round. It goes on from an `earlier` one that left the same job unfinished."""
@@ -27,40 +28,40 @@ def rounds(
         )
     jobs = {model.unfinished: model for model in reversed(earlier) if model and model.unfinished}
     if any_seed and jobs:
-        settings = settings._replace(seed=json.loads(next(iter(jobs)))[1]["seed"])
-    corpus = open_corpus(counts, threads, settings.seed)
-    checks.check_memory(corpus.n_words, settings)
-    job, clock = json.dumps([method, settings._asdict(), corpus.census]), time.perf_counter()
-    model = jobs.get(job) or Model(method, engine(method).start(corpus, settings, threads), unfinished=job)
+        options = options._replace(seed=json.loads(next(iter(jobs)))[1]["seed"])
+    corpus = open_corpus(counts, threads, options.seed)
+    checks.check_memory(corpus.n_words, options)
+    job, clock = json.dumps([method, options._asdict(), corpus.census]), time.perf_counter()
+    model = jobs.get(job) or Model(method, METHODS[method].start(corpus, options, threads), unfinished=job)
     jobs.clear()  # their tables are not worth keeping for the length of a fit
     earlier.clear()
     while model.unfinished:
-        state = engine(method).advance(model.state, corpus, settings, threads)
+        state = METHODS[method].advance(model.state, corpus, options, threads)
         model = replace(model, lineage=NO_TOPICS, unfinished=None if state.done else job).moved(state, [])
-        model = replace(model, notes=checks.notes(state.posterior, settings)).timed(
+        model = replace(model, notes=checks.notes(state.posterior, options)).timed(
             time.perf_counter() - clock
         )
         yield model
         clock = time.perf_counter()
 
 
-def updated(model: Model | None, shards: Shards, method: str, settings: Settings, threads: Threads) -> Model:
+def updated(model: Model | None, shards: Shards, method: str, options: Options, threads: Threads) -> Model:
     """The model after one update; the same one if the blocks hold no words."""
     clock, moves = time.perf_counter(), []
     before = state = None
     if model:
-        before = state = model.state if model.method == method else engine(method).adopt(model.posterior)
+        before = state = model.state if model.method == method else METHODS[method].adopt(model.posterior)
     for block in shards.blocks():
         if state:
             checks.check_width(block.shape[1], state.posterior, may_grow=True)
         if block.nnz:
-            checks.check_memory(block.shape[1], settings)
-            state, made = engine(method).update(state, block, settings, threads)
+            checks.check_memory(block.shape[1], options)
+            state, made = METHODS[method].update(state, block, options, threads)
             moves += made
     if state is None:
         raise InputError("There are no documents to learn from: there are 0 samples (rows) with a word.")
     if model and state is before:
         return model
     model = replace(model, method=method, n_updates=model.n_updates + 1) if model else Model(method, state)
-    model = replace(model.moved(state, moves), notes=checks.notes(state.posterior, settings))
+    model = replace(model.moved(state, moves), notes=checks.notes(state.posterior, options))
     return model.timed(time.perf_counter() - clock)

@@ -2,21 +2,15 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from importlib import import_module
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 
+from hdptopics.inference.method import AnyState
 from hdptopics.inference.state import Floats, Ints, Move, Posterior
 from hdptopics.models.hdp.lineage import NO_TOPICS, Lineage
 
-METHODS = ("predictive", "meanfield")
 MAX_HISTORY = 2000  #: beyond this, every other row is dropped
-
-
-def engine(method: str) -> Any:
-    """The method's module: `State`, `start`, `advance`, `adopt`, `update` and `shares`."""
-    return import_module(f"hdptopics.inference.{method}")
 
 
 class Progress(NamedTuple):
@@ -32,7 +26,7 @@ class Progress(NamedTuple):
 @dataclass(frozen=True)
 class Model:
     method: str
-    state: Any
+    state: AnyState
     lineage: Lineage = NO_TOPICS
     history: tuple[Progress, ...] = ()
     n_updates: int = 0
@@ -73,7 +67,7 @@ class Model:
     def column(self, topic: int) -> int:
         return int(np.flatnonzero(self.column_ids == self.lineage.resolve(topic))[0])
 
-    def moved(self, state: Any, moves: list[Move]) -> Self:
+    def moved(self, state: AnyState, moves: list[Move]) -> Self:
         return replace(self, state=state, lineage=self.lineage.after(moves, state.posterior, self.n_updates))
 
     def timed(self, seconds: float) -> Self:

@@ -1,18 +1,17 @@
 """A model as arrays and metadata, and back (`storage` puts them in a file)."""
 
-from dataclasses import fields
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from hdptopics.errors import InputError
-from hdptopics.inference.lanes import LANES, MAX_TOPICS
+from hdptopics.inference.method import METHODS
 from hdptopics.inference.state import Posterior
+from hdptopics.models.hdp.fields import POSTERIOR, STATES, Arrays, flatten, gather
 from hdptopics.models.hdp.lineage import Event, Lineage
-from hdptopics.models.hdp.model import METHODS, Model, Progress, engine
-
-Arrays = dict[str, np.ndarray]
+from hdptopics.models.hdp.model import Model, Progress
 
 
 def export(model: Model, window: bool) -> tuple[Arrays, dict[str, Any]]:
@@ -20,8 +19,8 @@ def export(model: Model, window: bool) -> tuple[Arrays, dict[str, Any]]:
     arrays = {"ids": model.column_ids}
     meta = {
         "method": model.method,
-        "posterior": _flatten(model.posterior, "posterior", arrays),
-        "state": _flatten(model.state, "state", arrays) if window else None,
+        "posterior": flatten(model.posterior, POSTERIOR, "posterior", arrays),
+        "state": flatten(model.state, STATES[model.method], "state", arrays) if window else None,
         "unfinished": model.unfinished if window else None,
         "next_id": model.lineage.next_id,
         "events": model.lineage.events,
@@ -36,11 +35,12 @@ def export(model: Model, window: bool) -> tuple[Arrays, dict[str, Any]]:
 def restore(arrays: Arrays, meta: dict[str, Any], version: int) -> Model:
     if meta["method"] not in METHODS:
         raise InputError(f"The model file names an unknown method, {meta['method']!r}.")
-    posterior, method = Posterior(**_gather(meta["posterior"], "posterior", arrays)), engine(meta["method"])
-    if meta["state"] is None:
-        state = method.adopt(posterior)
-    else:
-        state = method.State(posterior, **_gather(meta["state"], "state", arrays))
+    posterior = Posterior(**gather(meta["posterior"], POSTERIOR, "posterior", arrays))
+    _require(posterior.fits_together())
+    state = METHODS[meta["method"]].adopt(posterior)
+    if meta["state"] is not None:
+        names = STATES[meta["method"]] if version > 1 else _names_in_version_1(meta)
+        state = replace(state, **gather(meta["state"], names, "state", arrays))
     ids = dict(zip(posterior.tags.tolist(), arrays["ids"].tolist(), strict=True))
     events = (Event(kind, topic, tuple(parents), *rest) for kind, topic, parents, *rest in meta["events"])
     model = Model(
@@ -53,62 +53,21 @@ def restore(arrays: Arrays, meta: dict[str, Any], version: int) -> Model:
         meta["unfinished"],
         tuple(meta["notes"]),
     )
-    if not (_has_its_shapes(state) and _has_sound_values(model)):
-        raise InputError("The model file is damaged: its parts do not fit together.")
+    _require(state.fits_together() and _has_sound_values(model))
     return model
 
 
-def _flatten(record: Any, prefix: str, arrays: Arrays) -> dict[str, Any]:
-    """Put a dataclass's arrays in `arrays`. Returns its other fields, with its sparse matrices' shapes."""
-    plain: dict[str, Any] = {}
-    for name in (field.name for field in fields(record) if field.name != "posterior"):
-        value = getattr(record, name)
-        if isinstance(value, csr_array):
-            arrays.update(
-                {f"{prefix}.{name}.{part}": getattr(value, part) for part in ("data", "indices", "indptr")}
-            )
-            plain[name] = {"shape": [int(size) for size in value.shape]}
-        elif isinstance(value, np.ndarray):
-            arrays[f"{prefix}.{name}"] = value
-        else:
-            plain[name] = value.item() if isinstance(value, np.generic) else value
-    return plain
+def _names_in_version_1(meta: dict[str, Any]) -> dict[str, str]:
+    """It had other words for two fields, and null for each part of a state that is now empty."""
+    older = {"changed": "news", "in_window": "held"}
+    names = {older.get(name, name): field for name, field in STATES[meta["method"]].items()}
+    return {name: field for name, field in names.items() if meta["state"].get(name, True) is not None}
 
 
-def _gather(plain: dict[str, Any], prefix: str, arrays: Arrays) -> dict[str, Any]:
-    own = {
-        name.removeprefix(prefix + "."): array
-        for name, array in arrays.items()
-        if name.startswith(prefix + ".")
-    }
-    values = dict(plain)
-    for name, value in plain.items():
-        if isinstance(value, dict):
-            parts = tuple(own.pop(f"{name}.{part}") for part in ("data", "indices", "indptr"))
-            values[name] = csr_array(parts, tuple(value["shape"]))
-            values[name].check_format()
-    return values | own
-
-
-def _has_its_shapes(state: Any) -> bool:
+def _require(sound: bool) -> None:
     """Kernels trust their indices, so a file must not be able to send them astray."""
-    parts = vars(state) | vars(state.posterior)
-    n_words, n_topics = table = parts["counts"].shape
-    shapes: dict[str, tuple[int, ...]] = dict.fromkeys(("tags", "failures", "news", "held"), (n_topics,))
-    shapes |= {"weights": (n_topics + 1,), "past": table}
-    for name, row in {"kept_whole": (), "kept_apart": (2,), "usage": (n_topics,)}.items():
-        shapes[name] = (*np.shape(parts.get(name))[:1], *row)
-    if (docs := parts.get("docs")) is not None:
-        shapes |= {"copies": docs.shape[:1], "slots": (docs.nnz, LANES)}
-        if (parts["slots"].max(initial=0) >> 9) * LANES >= n_topics:
-            return False
-    if parts.get("probe") is not None:
-        shapes["probe_copies"] = parts["probe"].shape[:1]
-    return (
-        0 < n_topics <= MAX_TOPICS
-        and all(parts.get(name) is None or parts[name].shape == shape for name, shape in shapes.items())
-        and all(part.shape[1] <= n_words for part in parts.values() if isinstance(part, csr_array))
-    )
+    if not sound:
+        raise InputError("The model file is damaged: its parts do not fit together.")
 
 
 def _has_sound_values(model: Model) -> bool:

@@ -8,10 +8,12 @@ from scipy.sparse import csr_array, vstack
 from hdptopics.blocks.corpus import Shards, add
 from hdptopics.core.threads import Threads
 from hdptopics.errors import InputError
+from hdptopics.inference import meanfield
 from hdptopics.inference.completion import completion
+from hdptopics.inference.method import METHODS
 from hdptopics.inference.state import Floats, Ints, Posterior
 from hdptopics.models.hdp.checks import check_width
-from hdptopics.models.hdp.model import Model, engine
+from hdptopics.models.hdp.model import Model
 
 
 def shares(model: Model, shards: Shards) -> Any:
@@ -28,17 +30,17 @@ def score(model: Model, shards: Shards) -> float:
 def bound(model: Model, shards: Shards, threads: Threads) -> Any:
     counts = vstack(list(shards.blocks()), format="csr")
     check_width(counts.shape[1], model.posterior)
-    return engine("meanfield").bound(model.posterior, counts, threads)
+    return meanfield.bound(model.posterior, counts, threads)
 
 
 # Tasks take the posterior and not the model, whose window a cluster's workers do not need.
 def _shares(block: csr_array, shared: tuple[str, Posterior, Ints], threads: Threads) -> Floats:
     method, posterior, order = shared
     check_width(block.shape[1], posterior)
-    return np.asarray(engine(method).shares(posterior, block, threads), np.float64).take(order, axis=1)
+    return np.asarray(METHODS[method].shares(posterior, block, threads), np.float64).take(order, axis=1)
 
 
 def _completion(block: csr_array, shared: tuple[str, Posterior], threads: Threads) -> Floats:
     method, posterior = shared
     check_width(block.shape[1], posterior)
-    return completion(block, (posterior, engine(method).shares), threads)
+    return completion(block, (posterior, METHODS[method].shares), threads)

@@ -7,14 +7,14 @@ import planted
 
 from hdptopics import HDP, load
 from hdptopics.core.threads import Threads
-from hdptopics.inference.predictive import room
+from hdptopics.inference.predictive import buffers
 
 
-def test_only_the_first_to_ask_gets_the_room():
-    old = room.copied(np.arange(1600, dtype=np.uint16).reshape(100, 16), Threads())
-    first, second = (room.behind(10, old, Threads()) for _ in range(2))
+def test_only_the_first_to_ask_gets_the_spare_cells():
+    old = buffers.copied(np.arange(1600, dtype=np.uint16).reshape(100, 16), Threads())
+    first, second = (buffers.behind(10, old, Threads()) for _ in range(2))
     assert np.shares_memory(first, old) and not np.shares_memory(second, first)
-    too_many = room.behind(41, first, Threads())
+    too_many = buffers.behind(41, first, Threads())
     assert not np.shares_memory(too_many, first)
     for slots in (first, second, too_many):
         np.testing.assert_array_equal(slots[-100:], old)

@@ -1,4 +1,4 @@
-"""Slots with spare room before them, so that a batch can join the window without a copy of it."""
+"""Slots with spare cells before them, so that a batch can join the window without a copy of it."""
 
 from weakref import WeakValueDictionary
 
@@ -8,7 +8,7 @@ from hdptopics.core.threads import Threads
 from hdptopics.inference.state import Ints
 
 COPIED = 1 << 17  #: cells whose slots are copied in one task
-#: Buffers with room, by the address at which their used part starts. Only the first to ask gets the room,
+#: Buffers with spare cells, by the address at which their used part starts. Only the first to ask gets them,
 #: so two models that go on from one state cannot write over each other.
 _UNCLAIMED: WeakValueDictionary[int, Ints] = WeakValueDictionary()
 
@@ -20,7 +20,7 @@ def _tail(buffer: Ints, first: int, n_cells: int) -> Ints:
 
 
 def copied(slots: Ints, threads: Threads, n_new: int = 0) -> Ints:
-    """A copy behind `n_new` empty cells. Its room, half its size, takes no memory until it is used."""
+    """A copy behind `n_new` empty cells. Its spare cells, half as many, take no memory until used."""
     n_cells = n_new + len(slots)
     copy = _tail(np.empty((n_cells // 2 + n_cells, slots.shape[1]), slots.dtype), n_cells // 2, n_cells)
     copy[:n_new] = 0

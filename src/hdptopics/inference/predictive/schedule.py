@@ -1,0 +1,110 @@
+"""What the method does when, and for how long. `fit` and `stream` take the steps that this file names.
+
+A fit goes through these stages, in rounds:
+
+    sorting    only after a random start: sweep, and merge topics that use the same words, until none do
+    growing    sweep, and test the topics that have changed, until moves die down
+    checking   sweep until slow drifts end, and test every topic again. Moves lead back to growing
+    averaging  one round: the mean of many sweeps
+    counting   only if the search read a sample: passes over the whole corpus
+"""
+
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+Stage = Literal["sorting", "growing", "checking", "averaging", "counting", "done"]
+
+
+class Rule(NamedTuple):
+    """How a sweep judges a cell (see `cells.reassign`)."""
+
+    eta: float = 0.1  #: more than the model's η, so that a rare word is not locked into its first topic
+    margin: float = 1.0  #: tokens that are left out of a document's counts, beyond the one being judged
+
+
+SORTING = Rule(eta=1.1)  #: only broad themes can form
+AVERAGING = Rule(eta=0.25)  #: topics depend less on single documents
+QUICK = Rule(margin=3.0)  #: documents that get few sweeps would otherwise blur the topics
+COUNTING = Rule(eta=0.03, margin=2.0)
+
+SWEEPS = {"sorting": 6, "growing": 6, "checking": 24, "averaging": 36}
+LONG_DOCUMENT, MANY_DOCUMENTS = 200, 10_000  #: cells and documents, beyond which those numbers change
+LAST_REST = ((1e6, 4e6), (1, 120))  #: cells, and sweeps before the mean: large samples drift for longer
+MAX_FIT_ROUNDS, MAX_CHECKS = 60, 12
+MANY_TOPICS = 30  #: for each so many, one move in a round is no reason to go on
+TRIES = 2  #: tests that a topic has after each change
+LEAST_PROGRESS = 0.01  #: in the score
+MAX_PASSES, PASS_TOKENS = 10, 1.2e8  #: counting takes two passes, or as many as read about this many tokens
+#: Standard errors by which a move must pass. In a stream, tests repeat for ever.
+FIT_ERRORS, STREAM_ERRORS = 1.0, 3.0
+
+ROUND_CELLS = 2_000_000  #: the cells that an update's rounds of tests may cover, if there is more than one
+MAX_UPDATE_ROUNDS, MAX_BIRTHS = 6, 8
+RECENT_CELLS = 50_000  #: small batches pool this much evidence for a birth
+BIRTH_SWEEPS = 3
+
+
+def sweeps(stage: Stage, checks: int, n_docs: int, n_cells: int) -> int:
+    """The sweeps of a round. Long documents settle slowly, and many documents do with fewer."""
+    usual = SWEEPS[stage] // 2 if stage == "checking" and checks >= MAX_CHECKS // 2 else SWEEPS[stage]
+    more, fewer = np.clip(n_cells / n_docs / LONG_DOCUMENT, 1, 2.5), np.clip(n_docs / MANY_DOCUMENTS, 1, 4)
+    return round(usual * float(np.sqrt(more / fewer)))
+
+
+def last_rest(n_cells: int) -> int:
+    return round(np.interp(n_cells, *LAST_REST))
+
+
+def tries(stage: Stage, n_topics: int) -> int:
+    """A topic is tested until it has failed so often. Among few topics, much hangs on each."""
+    if stage == "growing":
+        return TRIES
+    return 3 if n_topics >= MANY_TOPICS else 5
+
+
+class Round(NamedTuple):
+    """What a round of growing or checking came to."""
+
+    n_topics: int  #: before its moves
+    n_moves: int
+    n_due: int  #: topics that still await a test
+    progress: float  #: in the score
+
+
+def after(stage: Stage, checks: int, last: Round) -> tuple[Stage, int]:
+    """The next stage, and the checks so far. Among many topics, some test is always about to pass."""
+    ignored = last.n_topics // MANY_TOPICS
+    if stage == "checking":
+        checks += MAX_CHECKS // 2 if ignored else 1
+    waiting = last.n_due > 4 * ignored
+    if last.n_moves > ignored or (waiting and stage == "growing"):
+        return "growing", checks
+    unsettled = stage == "growing" or waiting or last.progress > LEAST_PROGRESS
+    return "checking" if unsettled and checks < MAX_CHECKS else "averaging", checks
+
+
+def counting_passes(n_tokens: float) -> float:
+    return min(MAX_PASSES, max(2, PASS_TOKENS / n_tokens))
+
+
+class Effort(NamedTuple):
+    """What an update does. A small window can afford more."""
+
+    batch_sweeps: int
+    revise_after: float  #: new cells, before the whole window is swept and tested
+    rounds: int  #: of tests, at most
+    round_sweeps: int  #: after each round that made a move
+    quick: bool  #: whether tests read less, and give up sooner
+
+
+def effort(n_cells: int) -> Effort:
+    """For a window of this size."""
+    rounds = min(ROUND_CELLS // n_cells, MAX_UPDATE_ROUNDS) or 1
+    new_share = np.clip(n_cells / ROUND_CELLS / 2, 1 / 32, 1 / 3)
+    return Effort(min(rounds, 3), n_cells * new_share, rounds, min(rounds, 2), quick=rounds < 3)
+
+
+def recent_cells(n_cells: int) -> float:
+    """The part of a window in which a stream looks for births. A theme is new only against a past."""
+    return min(RECENT_CELLS, n_cells / 3)
