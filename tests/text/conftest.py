@@ -4,9 +4,9 @@ from hdptopics.blocks import Blocks
 from hdptopics.text import matrices
 from hdptopics.text.corpus import read
 from hdptopics.text.preparation import Preparation
-from hdptopics.text.settings import Settings
+from hdptopics.text.settings import TextSettings
 
-DEFAULTS = Settings(None, [], None, False, True, True, None, 50_000, 500)
+DEFAULTS = TextSettings(None, [], None, False, True, True, None, 50_000, 500, [])
 
 
 class Prepared:

@@ -136,3 +136,9 @@ def test_a_stream_gains_a_language(prepare):
     german = prepare(rows, english)
     assert german.rules.languages == ("en", "de")
     assert german.terms("the war und der Zug") == {"war": 1, "zug": 1}
+
+
+def test_prose_keeps_case_and_punctuation_but_nothing_private_or_repeated(prepare):
+    rules = prepare([f"{text}\n{SIGNATURE}" for text in texts(range(4), 200, 10)]).rules
+    text = f"<P>My Card (4111 1111 1111 1111) won't work!</P> Ask André@Example.org today\n{SIGNATURE}"
+    assert rules.prose([text, ("New", "York"), ""]) == ["My Card .) won't work! Ask . today", "New York", ""]

@@ -9,21 +9,48 @@ from typing import Any
 
 from hdptopics.errors import InputError
 
-# Each pattern is bounded or cannot backtrack, so that no text takes more than linear time.
-_HIDDEN = re.compile(
-    r"<(script|style)\b[^<>]*+>(?:[^<]++|<(?!/?\1))*+</\1\s*>|<!--(?:[^<>]++|<(?!!--)|(?<!--)>)*+>"
-)
-_LINE_TAG = re.compile(r"</?(?:br|p|div|li|tr|hr|h[1-6])\b[^<>]*+>")
-_TAG = re.compile(r"<[/!?]?[a-z][\w:-]*+(?:\s[^<>=]*+=[^<>]*+|[\s/]*+|(?<=doctype)[^<>]*+)>")
-_URL = re.compile(r"https?://[!-~]++")
-_BARE_URL = re.compile(r"www\.[!-~]++")
-_ADDRESS = re.compile(r"(?<![\w.+-])[\w.+-]*+@[\w.-]++", re.ASCII)  # e-mail addresses and @handles
-
 _IDEOGRAPHS = r"\p{Han}\p{Hiragana}\p{Katakana}ー"
 _UNSPACED = _IDEOGRAPHS + r"\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+
+# Each pattern is bounded or cannot backtrack, so that no text takes more than linear time.
+_HIDDEN = re.compile(
+    r"(?i)<(script|style)\b[^<>]*+>(?:[^<]++|<(?!/?\1))*+</\1\s*>|<!--(?:[^<>]++|<(?!!--)|(?<!--)>)*+>"
+)
+_LINE_TAG = re.compile(r"(?i)</?(?:br|p|div|li|tr|hr|h[1-6])\b[^<>]*+>")
+_TAG = re.compile(r"(?i)<[/!?]?[a-z][\w:-]*+(?:\s[^<>=]*+=[^<>]*+|[\s/]*+|(?<=doctype)[^<>]*+)>")
+
+# Scripts without spaces, and their punctuation. An address in another script ends where they begin.
+_WIDE = r"\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3000-\u9fff"
+_NAME = rf"[^\s!\"(),/:;<>?@\[\\\]{_WIDE}]"
+_WIDE_NAME = r"[^\s!\"(),/:;<>?@\[\\\]、。]"
+_URL = re.compile(rf"(?i)(?:(?:https?|ftps?)://|www\.)(?:[^\s{_WIDE}]|(?<=[/=.])[^\s、。,]++)++")
+_PATH = re.compile(r"(?i)(?<![\w.-])[\w.-]++(?:(?<=\.com|\.org|\.gov|\.edu)|(?<=\.co\.\w\w))/\S*+")
+_AT = re.compile(r"(?i) ?[\[({]at[\])}] ?(?=[\w-]++(?:\.\w| ?[\[({]dot))")
+_DOT = re.compile(r"(?i) ?[\[({]dot[\])}] ?")
+_ADDRESS = re.compile(  # e-mail addresses and @handles
+    rf'(?:(?i:mailto:)|"[^"@]{{1,64}}+"(?=@))?'
+    rf"(?:(?<!{_NAME}){_NAME}*+(?<![{_WIDE}])|(?<!{_WIDE_NAME}){_WIDE_NAME}*+(?<=[{_WIDE}])(?=@[^@\s.]++\.\w)|)"
+    rf"@(?:{_NAME}++(?:(?<=\.){_WIDE_NAME}++)?|{_WIDE_NAME}++)"
+)
+_SEVEN_DIGITS = r"\d(?:[ \t()./\u2010-\u2015-]{0,3}+\d){6,}+"
+_MANY_DIGITS = re.compile(_SEVEN_DIGITS)
+_LONG_NUMBER = re.compile(  # with a prefix such as INC-, or the country and bank of an IBAN
+    rf"(?i)(?<![a-z\d])(?!0x)(?:[a-z]{{2}}\d\d ?[a-z]{{4}} ?|[a-z]{{1,6}}+[-_]?|[+(])?"
+    rf"{_SEVEN_DIGITS}[a-z\d]*+"
+)
+# Models of format version 1 know only these, and go on reading texts as they were taught.
+_ASCII_ADDRESSES = [
+    ("/", re.compile(r"https?://[!-~]++")),
+    ("www.", re.compile(r"www\.[!-~]++")),
+    ("@", re.compile(r"(?<![\w.+-])[\w.+-]*+@[\w.-]++", re.ASCII)),
+]
+
+ACRONYMS = ("IT", "US", "WHO")  # function words, but for their capitals
+_ACRONYM = re.compile(rf"(?<![\w&-])(?<![A-Z]{{2}} )({'|'.join(ACRONYMS)})(?![\w'’$&-]| [A-Z]{{2}})")
 _SPECIAL = {"\xad": "", "\ufe0e": "", "\ufe0f": "", "\u200b": " ", "\u2010": "-"}
 _SPECIAL |= {joiner: joiner for joiner in "\u200c\u200d"}
 _ASCII = bytes(range(128))
+_NO_DIGIT = bytes(range(48)) + bytes(range(58, 217))
 _INNER_APOSTROPHE = re.compile("'(?<=[а-яіїєґ]')(?=[яюєї])")  # a letter in Ukrainian
 
 
@@ -35,19 +62,29 @@ def pattern(source: str) -> Any:
     return regex.compile(source, regex.VERSION1)
 
 
-def clean(text: str, segment: bool = False) -> str:
-    """Drop markup, URLs and addresses. `segment` puts spaces between the words of scripts that have none."""
-    if "&" in text:
-        text = html.unescape(text)
-    text = fold(text)
-    if "<" in text:
-        text = _TAG.sub(" ", _LINE_TAG.sub("\n", _HIDDEN.sub(" ", text)))
-    if "/" in text:  # looking for one character is much quicker than searching for a pattern
-        text = _URL.sub(".", text)
-    if "www." in text:
-        text = _BARE_URL.sub(".", text)
+def readable(text: str) -> str:
+    """The text without markup, addresses and long numbers. Its case and punctuation stay."""
+    text = _without_markup(_normal(html.unescape(text)))
+    # Looking for a few characters is much quicker than searching for a pattern.
+    if "/" in text or "ww." in text or "WW." in text:
+        text = _PATH.sub(".", _URL.sub(".", text))
+    if "t]" in text or "t)" in text or "t}" in text:
+        text = _DOT.sub(".", _AT.sub("@", text))
     if "@" in text:
         text = _ADDRESS.sub(".", text)
+    if _may_hold_digits(text) and _MANY_DIGITS.search(text):
+        text = _LONG_NUMBER.sub(".", text)
+    return text
+
+
+def clean(text: str, segment: bool = False, version: int = 2) -> str:
+    """`readable`, in lower case. `segment` puts spaces between the words of scripts that have none."""
+    if version == 1:
+        text = _without_markup(fold(html.unescape(text)))
+        for sign, address in _ASCII_ADDRESSES:
+            text = address.sub(".", text) if sign in text else text
+    else:
+        text = _lower_but_acronyms(readable(text))
     if not text.isascii():
         text = _words_only(text, segment)
     # An apostrophe ends a word, and every other contraction then leaves only stop words.
@@ -56,10 +93,32 @@ def clean(text: str, segment: bool = False) -> str:
 
 def fold(text: str) -> str:
     """One spelling for upper and lower case, and for composed and decomposed letters."""
+    return _lower(_normal(text))
+
+
+def _normal(text: str) -> str:
     if text.isascii():
-        return text.lower()
-    text = text.replace("™", " ").replace("´", "'").replace("’", "'")
-    return unicodedata.normalize("NFKC", text).replace("İ", "i").lower()
+        return text
+    return unicodedata.normalize("NFKC", text.replace("™", " ").replace("´", "'").replace("’", "'"))
+
+
+def _lower(text: str) -> str:
+    return text.replace("İ", "i").lower()
+
+
+def _lower_but_acronyms(text: str) -> str:
+    if not ("IT" in text or "US" in text or "WHO" in text) or (text.isupper() and text not in ACRONYMS):
+        return _lower(text)
+    return "".join(part if at % 2 else _lower(part) for at, part in enumerate(_ACRONYM.split(text)))
+
+
+def _without_markup(text: str) -> str:
+    return _TAG.sub(" ", _LINE_TAG.sub("\n", _HIDDEN.sub(" ", text))) if "<" in text else text
+
+
+def _may_hold_digits(text: str) -> bool:
+    """Whether there may be seven. In UTF-8, a digit outside ASCII has a byte of 217 or more."""
+    return len(text.encode(errors="replace").translate(None, _NO_DIGIT)) >= 7
 
 
 def _words_only(text: str, segment: bool) -> str:

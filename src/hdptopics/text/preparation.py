@@ -14,9 +14,9 @@ from hdptopics.blocks import Blocks
 from hdptopics.inference.corpus import FEW_DOCUMENTS
 from hdptopics.text.bags import MAX_COPIES, Bag
 from hdptopics.text.rules import Rules
-from hdptopics.text.sample import Sample
-from hdptopics.text.settings import Settings
-from hdptopics.text.tally import Tally
+from hdptopics.text.sample import TextSample
+from hdptopics.text.settings import TextSettings
+from hdptopics.text.terms import TermCounts
 from hdptopics.text.tokens import Document, Tokenizer
 from hdptopics.text.vocabulary import Vocabulary, least_documents
 
@@ -39,13 +39,13 @@ class Preparation:
     rules: Rules = field(default_factory=Rules)
     vocabulary: Vocabulary = field(default_factory=Vocabulary)
 
-    def learn(self, texts: Blocks[list[Document]], settings: Settings) -> Learned:
+    def learn(self, texts: Blocks[list[Document]], settings: TextSettings) -> Learned:
         vocabulary = self.vocabulary
-        rules = self.rules.learn(texts.sum(Sample.of), settings, vocabulary)
+        rules = self.rules.learn(texts.sum(TextSample.of), settings, vocabulary)
         if settings.stem and not vocabulary:
             vocabulary = replace(vocabulary, stemmer=(rules.languages or ("en",))[0])
         bags = texts.map(partial(rules.bag, tokenizer=settings.tokenizer))
-        tally = bags.sum(partial(Tally.of, passage_words=settings.passage_words))
+        tally = bags.sum(partial(TermCounts.of, passage_words=settings.passage_words))
         total = vocabulary.waiting.documents + tally.documents
         least = settings.min_documents or least_documents(tally.documents, total)
         grown, evicted = vocabulary.grown(tally, least, settings.max_words)
@@ -82,7 +82,7 @@ class Preparation:
     def export(self, recent: bool) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
         """Arrays and metadata. Only `recent` has the waiting words, which may come from one document."""
         rules, vocabulary = self.rules, self.vocabulary
-        waiting = vocabulary.waiting if recent else Tally.empty()
+        waiting = vocabulary.waiting if recent else TermCounts.empty()
         arrays = {
             "boilerplate": rules.boilerplate,
             "phrases": rules.phrases,
@@ -113,7 +113,7 @@ class Preparation:
         )
         terms, words = np.array(meta["waiting"], object), list(map(str, meta["words"]))
         keys, spread = array("waiting_keys", length=len(terms)), array("waiting_spread", np.int64, len(terms))
-        waiting = Tally(terms, keys, spread, meta["documents"])
+        waiting = TermCounts(terms, keys, spread, meta["documents"])
         keys, weights = array("keys", length=len(words)), array("weights", float, len(words))
         return cls(rules, Vocabulary(meta["stemmer"], words, keys, weights, waiting))
 
@@ -129,7 +129,7 @@ def why_empty(learned: Learned) -> str:
     return f"The texts have no words to learn from ({found})."
 
 
-def _notes(old: Rules, new: Rules, tally: Tally) -> list[str]:
+def _notes(old: Rules, new: Rules, tally: TermCounts) -> list[str]:
     """Notes go into shared reports, so they quote only words that many documents hold."""
     notes = []
     if len(new.boilerplate) > len(old.boilerplate):

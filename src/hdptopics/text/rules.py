@@ -5,11 +5,11 @@ from functools import cached_property
 
 import numpy as np
 
-from hdptopics.text import boilerplate, filler, kernels, languages, phrases
+from hdptopics.text import boilerplate, filler, kernels, languages, phrases, spans
 from hdptopics.text.bags import Bag
-from hdptopics.text.cleaning import lacks_spaces
-from hdptopics.text.sample import Sample
-from hdptopics.text.settings import Settings
+from hdptopics.text.cleaning import lacks_spaces, readable
+from hdptopics.text.sample import TextSample
+from hdptopics.text.settings import TextSettings
 from hdptopics.text.tokens import Document, Tokenizer, Tokens, keys_of, spellings, tokenise
 from hdptopics.text.vocabulary import Vocabulary
 
@@ -29,7 +29,19 @@ class Rules:
     def bag(self, documents: list[Document], tokenizer: Tokenizer | None) -> Bag:
         return self._bag(documents, tokenise(documents, self.segment, tokenizer))
 
-    def learn(self, sample: Sample, settings: Settings, vocabulary: Vocabulary) -> "Rules":
+    def prose(self, documents: list[Document], tokenizer: Tokenizer | None = None) -> list[str]:
+        """The texts as an encoder should read them: no markup, addresses, long numbers or boilerplate."""
+        texts = [readable(each) if isinstance(each, str) else " ".join(each) for each in documents]
+        if len(self.boilerplate):
+            tokens = tokenise(documents, self.segment, tokenizer)
+            covered = boilerplate.find(tokens, self.boilerplate)
+            for row in np.unique(tokens.owners()[covered]):
+                own = slice(*tokens.starts[row : row + 2])
+                found = spans.locate(texts[row], tokens.words[tokens.ids[own]], self.segment)
+                texts[row] = spans.without(texts[row], found, covered[own])
+        return [" ".join(text.split()) for text in texts]
+
+    def learn(self, sample: TextSample, settings: TextSettings, vocabulary: Vocabulary) -> "Rules":
         """These rules with what a sample adds."""
         pieces = sample.pieces
         prose = (piece for piece in pieces if isinstance(piece, str) and settings.tokenizer is None)
@@ -50,7 +62,7 @@ class Rules:
             rules = replace(rules, filler=filler.learn(rules._bag(pieces, tokens)))
         return rules
 
-    def _with_stop_words(self, tokens: Tokens, settings: Settings, vocabulary: Vocabulary) -> "Rules":
+    def _with_stop_words(self, tokens: Tokens, settings: TextSettings, vocabulary: Vocabulary) -> "Rules":
         """A stream may gain a language. Its list spares the words that already have a column."""
         if settings.language is not None:
             codes = languages.parse(settings.language)

@@ -16,7 +16,7 @@ _PIECE = re.compile(r".{1,3000}\S{0,300}", re.DOTALL)
 
 
 @dataclass(frozen=True)
-class Sample:
+class TextSample:
     """The distinct pieces of text with the smallest hashes. A document is one piece, unless it is long."""
 
     copies: Counter[tuple[int, Document]]  # by hash and piece, in the order of the hashes

@@ -34,7 +34,7 @@ def tokenise(
     """Texts are cleaned and cut into words. Token lists, and a tokenizer's tokens, are taken as they are."""
     if tokenizer is not None:
         documents = [_call(tokenizer, each) if isinstance(each, str) else each for each in documents]
-    prose = (clean(each, segment) if isinstance(each, str) else "\0".join(each) for each in documents)
+    prose = (clean(each, segment, 1) if isinstance(each, str) else "\0".join(each) for each in documents)
     encoded = [text.encode(errors="replace") for text in prose]
     data = np.frombuffer(b"\0".join([*encoded, b""]), np.uint8)
     limits = np.cumsum([len(text) + 1 for text in encoded], dtype=np.int64)

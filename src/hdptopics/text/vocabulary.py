@@ -9,7 +9,7 @@ import numpy as np
 
 from hdptopics.errors import InputError
 from hdptopics.text import kernels
-from hdptopics.text.tally import Tally
+from hdptopics.text.terms import TermCounts
 from hdptopics.text.tokens import keys_of
 
 MAX_WORDS = 1_000_000
@@ -23,7 +23,7 @@ class Vocabulary:
     words: list[str] = field(default_factory=list)  # for each column: how it is shown,
     keys: np.ndarray = field(default_factory=lambda: np.zeros(0, np.uint64))  # the hash of its term or stem,
     weights: np.ndarray = field(default_factory=lambda: np.zeros(0))  # and its recent number of documents
-    waiting: Tally = field(default_factory=Tally.empty)  # terms still too rare for a column
+    waiting: TermCounts = field(default_factory=TermCounts.empty)  # terms still too rare for a column
 
     def __len__(self) -> int:
         return len(self.words)
@@ -39,7 +39,7 @@ class Vocabulary:
         """Each term's column, or -1, with no phrase standing in for a word."""
         return kernels.look_up(self._stems(terms, keys_of(terms)), self.keys)
 
-    def grown(self, tally: Tally, least: int, max_words: int) -> tuple["Vocabulary", np.ndarray]:
+    def grown(self, tally: TermCounts, least: int, max_words: int) -> tuple["Vocabulary", np.ndarray]:
         """The vocabulary with the terms now in `least` documents, and the columns that changed hands."""
         seen = self.waiting + tally
         stems = self._stems(seen.terms, seen.keys)

@@ -24,7 +24,7 @@ from hdptopics.models.topic_model.findings import TopicFindings
 from hdptopics.text import marks, matrices
 from hdptopics.text.corpus import text_blocks
 from hdptopics.text.preparation import Counted, Learned, Preparation, why_empty
-from hdptopics.text.settings import Settings, checked
+from hdptopics.text.settings import TextSettings, checked
 from hdptopics.text.tokens import Document, Tokenizer
 
 Texts = Iterable[Any]
@@ -299,7 +299,7 @@ class TopicModel(TransformerMixin, BaseEstimator, TopicFindings):
         return {name: getattr(self, name) for name in HDP().get_params()}
 
     @contextmanager
-    def _changing(self) -> Iterator[Settings]:
+    def _changing(self) -> Iterator[TextSettings]:
         """Changes take turns, so that none is lost. Parameters are checked before any text is read."""
         checks.settings(self._hdp_parameters())
         with _LOCKS.setdefault(self, RLock()):

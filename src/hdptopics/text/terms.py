@@ -12,7 +12,7 @@ MAX_TERMS = 1_000_000
 
 
 @dataclass(frozen=True)
-class Tally:
+class TermCounts:
     terms: np.ndarray  # of strings
     keys: np.ndarray  # their hashes
     spread: np.ndarray  # their numbers of documents
