@@ -301,6 +301,6 @@ class TopicModel(TransformerMixin, BaseEstimator, TopicFindings):
     @contextmanager
     def _changing(self) -> Iterator[TextSettings]:
         """Changes take turns, so that none is lost. Parameters are checked before any text is read."""
-        checks.settings(self._hdp_parameters())
+        checks.options(self._hdp_parameters())
         with _LOCKS.setdefault(self, RLock()):
             yield checked(vars(self))
