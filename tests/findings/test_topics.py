@@ -3,7 +3,7 @@ import pytest
 
 from hdptopics.errors import InputError
 from hdptopics.findings import Topics
-from hdptopics.findings.themes import plane
+from hdptopics.findings.similarity import plane
 
 
 def topics_of(weights, labels=None, ids=None):

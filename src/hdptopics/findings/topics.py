@@ -2,16 +2,23 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from hdptopics.errors import InputError
-from hdptopics.findings.summary import Summary
-from hdptopics.findings.themes import Theme, branches, similarities
+from hdptopics.findings.similarity import similarities
 from hdptopics.findings.words import candidates, distinct_names, frex, relevance
 
 RANKINGS = ("relevance", "frex", "probability")
+
+
+class Theme(NamedTuple):
+    """A branch of the tree above the topics. `topics` are ids, largest first, and `share` is their sum."""
+
+    name: str
+    topics: list[int]
+    share: float
 
 
 class Topics:
@@ -23,6 +30,9 @@ class Topics:
     ids, sizes : each topic's permanent id, and its number of tokens
     words : the word of each column
     labels : the user's own names, by id
+    phrases : automatic labels, by id; a topic with none is labelled by three words
+    branches : the rows in each theme
+    totals : the sum of each row of the components, if some columns have been left out
     """
 
     def __init__(
@@ -32,11 +42,17 @@ class Topics:
         sizes: np.ndarray,
         words: Sequence[str] | np.ndarray,
         labels: Mapping[int, str] | None = None,
+        phrases: Mapping[int, str] | None = None,
+        branches: Sequence[Sequence[int] | np.ndarray] = (),
+        totals: np.ndarray | None = None,
     ) -> None:
         self.ids = [int(topic) for topic in ids]
         self.vocabulary = words
         self.own_labels = dict(labels or {})
+        self._phrases = dict(phrases or {})
+        self._branches = [np.asarray(rows) for rows in branches] or [np.arange(len(self.ids))]
         self._components = np.asarray(components)
+        self._totals = self._components.sum(axis=1) if totals is None else totals
         self._shares = np.asarray(sizes, np.float64) / (np.sum(sizes) or 1)
         self.shares = dict(zip(self.ids, self._shares.tolist(), strict=True))
 
@@ -73,10 +89,15 @@ class Topics:
 
     @cached_property
     def labels(self) -> dict[int, str]:
-        """The user's label, or else three words. On a clash, the older topic keeps the better name."""
-        unnamed = sorted(set(self.ids) - set(self.own_labels))
-        names = distinct_names((self.words[topic] for topic in unnamed), self.own_labels.values())
-        labels = dict(zip(unnamed, names, strict=True)) | self.own_labels
+        """The user's label, or else a phrase, or else three words. On a clash, the older keeps the better."""
+        labels, taken = dict(self.own_labels), {label.casefold() for label in self.own_labels.values()}
+        for topic, phrase in sorted(self._phrases.items()):
+            if topic not in labels and phrase.casefold() not in taken:
+                labels[topic] = phrase
+                taken.add(phrase.casefold())
+        unnamed = sorted(set(self.ids) - set(labels))
+        names = distinct_names((self.words[topic] for topic in unnamed), labels.values())
+        labels |= dict(zip(unnamed, names, strict=True))
         return {topic: labels[topic] for topic in self.ids}
 
     @cached_property
@@ -87,7 +108,7 @@ class Topics:
     @cached_property
     def themes(self) -> list[Theme]:
         """The topics in a dozen or so named groups, largest first."""
-        groups = [rows[np.argsort(-self._shares[rows], kind="stable")] for rows in branches(self.similarity)]
+        groups = [rows[np.argsort(-self._shares[rows], kind="stable")] for rows in self._branches]
         groups.sort(key=lambda rows: -self._shares[rows].sum())
         names = distinct_names(map(self._theme_words, groups)) if len(groups) > 1 else ["All topics"]
         return [
@@ -95,8 +116,8 @@ class Topics:
             for name, rows in zip(names, groups, strict=True)
         ]
 
-    def table(self, summary: Summary | None = None) -> list[dict[str, Any]]:
-        """One row a topic, largest first. A summary adds coherence and the documents that each leads."""
+    def table(self, summary: Any = None) -> list[dict[str, Any]]:
+        """One row a topic, largest first."""
         columns: dict[str, Mapping[int, Any]] = {
             "label": self.labels,
             "share": self.shares,
@@ -109,9 +130,23 @@ class Topics:
         order = sorted(self.ids, key=lambda topic: (-self.shares[topic], topic))
         return [{"id": topic} | {name: column[topic] for name, column in columns.items()} for topic in order]
 
-    @cached_property
-    def _totals(self) -> np.ndarray:
-        return self._components.sum(axis=1)
+    def export(self) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
+        """Arrays and JSON for `restore`, with only the words that some topic shows."""
+        arrays = {"components": self._components[:, self._leading], "totals": self._totals}
+        return arrays | {"shares": self._shares}, {
+            "ids": self.ids,
+            "words": self._spell(self._leading),
+            "phrases": list(self._phrases.items()),
+            "branches": [rows.tolist() for rows in self._branches],
+        }
+
+    @classmethod
+    def restore(
+        cls, arrays: Mapping[str, np.ndarray], meta: Mapping[str, Any], labels: Mapping[int, str]
+    ) -> Self:
+        """What was exported, under the user's present `labels`."""
+        topics = arrays["components"], meta["ids"], arrays["shares"], meta["words"]
+        return cls(*topics, labels, dict(meta["phrases"]), meta["branches"], arrays["totals"])
 
     @cached_property
     def _in_all_topics(self) -> np.ndarray:

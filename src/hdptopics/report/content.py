@@ -9,7 +9,7 @@ from hdptopics.findings import Summary, Topics
 from hdptopics.findings.lineage import Event, others
 from hdptopics.findings.shares import Shares, mean_shares, surely_larger
 from hdptopics.findings.tally import Tally
-from hdptopics.findings.themes import plane
+from hdptopics.findings.similarity import plane
 from hdptopics.findings.topics import RANKINGS
 from hdptopics.findings.trends import Trend, bulk
 
