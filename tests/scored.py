@@ -1,23 +1,34 @@
-"""Scored documents without a model, for tests of findings and of the report."""
-
-from collections import namedtuple
+"""Coded rows without a model, for tests of findings and of the report."""
 
 import numpy as np
-from scipy import sparse
 
-from hdptopics.findings import Summary
-
-Event = namedtuple("Event", "kind topic parents update", defaults=[1])
+from hdptopics.findings import CodedRows, Findings, Summary, Topics
+from hdptopics.tree import Coding
 
 
-def summarise(shares, ids=None, counts=None, **columns):
-    """A summary of these shares. Unless `counts` is given, every document has the same five words."""
+def coded(shares, ids=None, first=1, typicality=None, **columns):
+    """Rows with these shares. One of zeros has no topic, and one whose largest is under a half is unsure."""
     shares = np.asarray(shares, float)
-    counts = sparse.csr_array(np.ones((len(shares), 5)) if counts is None else counts)
-    words = [f"w{column}" for column in range(counts.shape[1])]
-    summary = Summary()
-    summary.add(range(shares.shape[1]) if ids is None else ids, shares, counts, words, **columns)
-    return summary
+    ids = np.arange(shares.shape[1]) if ids is None else np.asarray(ids)
+    largest = shares.max(axis=1)
+    topic = np.where(largest > 0, ids[shares.argmax(axis=1)], -1)
+    typicality = largest if typicality is None else np.asarray(typicality)
+    coding = Coding(ids, shares, topic, topic, largest, largest < 0.5, typicality)
+    return CodedRows(coding, first + np.arange(len(shares)), **columns)
+
+
+def summarise(shares, ids=None, **columns):
+    return Summary.of(coded(shares, ids, **columns))
+
+
+def topics_of(ids):
+    """Topics of one word each."""
+    return Topics(np.eye(len(ids)) + 0.01, ids, np.ones(len(ids)), [f"w{topic}" for topic in ids])
+
+
+def findings_of(summary, texts=None, **parts):
+    read = texts and (lambda rows: [(f"R{row}", texts[row - 1]) for row in rows])
+    return Findings(topics_of(summary.updates.ids), summary, read=read, **parts)
 
 
 def days(first, last, step=1):

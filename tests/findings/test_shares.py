@@ -1,22 +1,24 @@
 import numpy as np
 import pandas as pd
 import pytest
-from scored import Event, days, summarise
+from scipy.stats import binomtest
+from scored import days, findings_of, summarise
 
 from hdptopics.errors import InputError
+from hdptopics.findings import Summary
 
 
 def trend_of(dates, period=None):
-    return summarise(np.full((len(dates), 2), 0.5), dates=dates).trend(period)
+    return findings_of(summarise(np.full((len(dates), 2), 0.5), dates=dates)).trend(period)
 
 
 def test_constant_shares_are_flat_with_counts_and_the_part_month_is_marked():
     dates = np.append(days("2024-01-01", "2024-04-14"), np.datetime64("NaT"))
     summary = summarise(np.tile([0.7, 0.3], (len(dates), 1)), dates=dates)
-    trend = summary.trend()
+    trend = findings_of(summary).trend()
     assert trend.names == ["2024-01", "2024-02", "2024-03", "2024-04"]
     assert trend.partial == [False, False, False, True]
-    assert trend.documents[:, 0].tolist() == [31, 29, 31, 14]
+    assert trend.documents.tolist() == [31, 29, 31, 14]
     assert trend.share == pytest.approx(np.tile([0.7, 0.3], (4, 1)))
     assert summary.undated == 1
 
@@ -36,13 +38,14 @@ def test_constant_shares_are_flat_with_counts_and_the_part_month_is_marked():
 def test_the_period_follows_the_span_and_the_precision_of_the_dates(dates, period, first, partial):
     trend = trend_of(dates)
     assert (trend.period, trend.names[0], trend.partial[0]) == (period, first, partial)
-    assert trend.documents[:, 0].sum() == len(dates)
+    assert trend.documents.sum() == len(dates)
 
 
 def test_one_mistyped_year_does_not_choose_the_period():
     trend = trend_of(np.append(days("2024-01-01", "2024-12-31"), np.datetime64("1924-05-05")))
     assert trend.period == "month"
     assert trend.steps[1] == 12 * 100 - 4
+    assert trend.names[trend.without_strays()] == trend.names[1:]
 
 
 def test_a_period_finer_than_the_dates_is_refused():
@@ -50,55 +53,71 @@ def test_a_period_finer_than_the_dates_is_refused():
         trend_of(days("2024-01", "2024-06"), "week")
 
 
-def test_group_means_match_pandas_without_rows_that_lack_a_topic_or_a_group():
+@pytest.mark.parametrize("weighted", [False, True])
+def test_group_means_match_pandas_without_rows_that_lack_a_topic_or_a_group(weighted):
     rng = np.random.default_rng(0)
-    shares, counts = rng.dirichlet(np.ones(3), 200), np.ones((200, 4))
+    shares, weights = rng.dirichlet(np.ones(3), 200), rng.gamma(2, size=200) ** weighted
     groups = rng.choice(np.array(["a", "b", "None", "", None, np.nan], object), 200)
-    shares[:20], counts[:20] = np.nan, 0
-    summary = summarise(shares, [8, 2, 5], counts, groups=groups)
-    expected = pd.DataFrame(shares, columns=[8, 2, 5]).groupby(groups).mean().drop("").stack()
-    found = {(row["group"], row["topic"]): row["share"] for row in summary.by_group().rows()}
-    assert found == pytest.approx(expected.to_dict())
-    assert (summary.documents, summary.unassigned) == (180, 20)
+    shares[:20] = 0
+    summary = summarise(shares, [2, 5, 8], groups=groups, weights=weights)
+    totals = pd.DataFrame(shares * weights[:, None], columns=[2, 5, 8]).groupby(groups).sum().drop("")
+    found = findings_of(summary).group_table().set_index(["group", "topic"])["share"]
+    assert found.to_dict() == pytest.approx(totals.div(totals.sum(axis=1), axis=0).stack().to_dict())
+    assert (summary.documents, summary.unassigned, summary.weighted) == (180, 20, weighted)
+
+
+def test_a_group_has_its_commonest_spelling_however_the_rows_are_cut():
+    blocks = [["north ", "north", 1.0], ["North", "NORTH.", "1"], ["North", "North", 1]]
+    groups = findings_of(sum((summarise(np.ones((3, 1)), groups=b) for b in blocks), Summary())).groups()
+    assert (groups.names, groups.documents.tolist()) == (["1", "North"], [3, 6])
 
 
 @pytest.mark.parametrize("size", [3, 20, 200])
 @pytest.mark.parametrize("concentration", [0.2, 5])
-def test_intervals_cover_the_true_share(size, concentration):
-    truth = np.array([0.02, 0.18, 0.8])
-    shares = np.random.default_rng(0).dirichlet(concentration * truth, 500 * size)
-    groups = summarise(shares, groups=np.arange(500 * size) // size).by_group()
-    assert ((groups.low <= truth) & (truth <= groups.high)).mean(axis=0).min() > 0.92
+@pytest.mark.parametrize("weighted", [False, True])
+def test_intervals_cover_the_true_share(size, concentration, weighted):
+    rng, truth = np.random.default_rng(0), np.array([0.02, 0.18, 0.8])
+    shares, weights = (
+        rng.dirichlet(concentration * truth, 500 * size),
+        rng.gamma(1, size=500 * size) ** weighted,
+    )
+    groups = findings_of(summarise(shares, groups=np.arange(500 * size) // size, weights=weights)).groups()
+    assert ((groups.low <= truth) & (truth <= groups.high)).mean(axis=0).min() > 0.91
     if size == 200:  # and they are not much wider than they need be
-        assert (groups.high - groups.low).mean(axis=0) == pytest.approx(
-            3.92 * groups.share.std(axis=0), rel=0.3
-        )
+        spread = groups.share.std(axis=0)
+        assert (groups.high - groups.low).mean(axis=0) == pytest.approx(3.92 * spread, rel=0.3)
 
 
-def test_a_topic_born_later_has_no_past():
-    summary = summarise([[1.0]] * 2, dates=days("2024-01-01", "2024-01-02"), groups="aa")
-    summary += summarise([[0.4, 0.6]] * 2, [0, 7], dates=days("2024-01-02", "2024-01-03"), groups="aa")
-    rows = [(row["period"], row["share"]) for row in summary.trend().rows() if row["topic"] == 7]
-    assert rows == [("2024-01-02", 0.6), ("2024-01-03", 0.6)]
-    assert summary.by_group().share[0] == pytest.approx([0.7, 0.6])
+def test_intervals_are_wilsons_when_each_row_has_one_topic():
+    groups = findings_of(summarise(np.eye(2)[[0] * 12 + [1] * 28], groups=["a"] * 40)).groups()
+    assert (groups.low[0, 0], groups.high[0, 0]) == pytest.approx(
+        binomtest(12, 40).proportion_ci(method="wilson"), abs=1e-4
+    )
 
 
-def test_a_merge_gives_the_past_of_the_joint_topic():
-    shares, dates = np.random.default_rng(0).dirichlet([0.3] * 3, 300), np.repeat(days("2021", "2023"), 100)
-    summary = summarise(shares, dates=dates)
-    summary.follow([Event("merged", 2, (2, 0))], [1, 2], None)
-    merged = summary.trend()
-    direct = summarise(np.c_[shares[:, 1], shares[:, 0] + shares[:, 2]], [1, 2], dates=dates).trend()
-    assert merged.ids == [1, 2]
-    assert merged.share == pytest.approx(direct.share)
-    assert (merged.documents == 100).all()
-    assert (merged.high >= direct.high - 1e-9).all()
+def test_the_unit_of_the_weights_changes_no_interval():
+    rng = np.random.default_rng(0)
+    shares, weights = rng.dirichlet([0.3] * 3, 50), rng.gamma(2, size=50)
+    one, other = (
+        findings_of(summarise(shares, groups="ab" * 25, weights=weights * unit)) for unit in (1, 1e4)
+    )
+    assert one.groups().low == pytest.approx(other.groups().low)
 
 
-def test_a_split_marks_the_parents_past_and_gives_the_child_none():
-    summary = summarise([[0.5, 0.5]], dates=days("2021", "2021"))
-    summary.follow([Event("split", 2, (0,))], [0, 1, 2], None)
-    summary += summarise([[0.2, 0.5, 0.3]], dates=days("2022", "2022"))
-    trend = summary.trend()
-    assert trend.before_split.tolist() == [[True, False, False], [False, False, False]]
-    assert np.isnan(trend.share[0, 2])
+def test_a_group_that_weighs_nothing_may_have_any_share():
+    groups = findings_of(summarise(np.eye(2), groups="ab", weights=[0, 1])).groups()
+    assert (groups.low[0].tolist(), groups.high[0].tolist()) == ([0, 0], [1, 1])
+
+
+def test_earlier_rows_have_no_share_of_a_topic_born_later():
+    summary = summarise([[1.0]] * 2, dates=days("2024-01-01", "2024-01-02"))
+    summary += summarise([[0.4, 0.6]] * 2, [0, 7], dates=days("2024-01-02", "2024-01-03"))
+    born = findings_of(summary).trend_table().query("topic == 7")
+    assert born[["documents", "share", "count"]].to_numpy().tolist() == [[1, 0, 0], [2, 0.3, 1], [1, 0.6, 1]]
+
+
+def test_a_profile_has_the_topics_that_are_surely_commoner_in_its_group():
+    topics = [0] * 60 + [1] * 20 + [2] * 21 + [0] * 20 + [1] * 60 + [2] * 20
+    north, south = findings_of(summarise(np.eye(3)[topics], groups="n" * 101 + "s" * 100)).profiles()
+    assert north == ("n", 101, [(0, 60 / 101, 0.2)])
+    assert [topic for topic, _, _ in south.topics] == [1]

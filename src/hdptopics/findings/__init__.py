@@ -1,8 +1,21 @@
 """What a fitted model says about a corpus: functions of arrays, which know neither models nor files."""
 
-from hdptopics.findings.changes import Change, compare
-from hdptopics.findings.cooccurrence import coherence
-from hdptopics.findings.summary import Summary
+from hdptopics.findings.changes import Change
+from hdptopics.findings.cooccurrence import WordSample, coherence
+from hdptopics.findings.findings import SHAKY, Findings
+from hdptopics.findings.methods import Edit, Procedure
+from hdptopics.findings.summary import CodedRows, Summary
 from hdptopics.findings.topics import Topics
 
-__all__ = ["Change", "Summary", "Topics", "coherence", "compare"]
+__all__ = [
+    "SHAKY",
+    "Change",
+    "CodedRows",
+    "Edit",
+    "Findings",
+    "Procedure",
+    "Summary",
+    "Topics",
+    "WordSample",
+    "coherence",
+]

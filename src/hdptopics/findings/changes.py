@@ -1,76 +1,164 @@
-"""What one batch changed: topics that are new, growing, split, merged or quiet."""
+"""What a batch says of the world (new, growing and quiet topics), and what the model did to itself."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from hdptopics.findings.lineage import Event, others
-from hdptopics.findings.shares import mean_shares, surely_larger
+from hdptopics.findings.shares import chance_of_excess, lump, mean_shares, ratio, weight
 from hdptopics.findings.summary import Summary
-from hdptopics.findings.tally import BLENDED, Tally
+from hdptopics.findings.sums import LED, TOTAL, Sums
+from hdptopics.tree import Event
 
-KINDS = ("new", "growing", "split", "merged", "quiet")
+BASELINE_ROWS = 4000
+BASELINE_UPDATES = 14  # so that a daily feed's weekly rhythm is in it
+FALSE_ALARMS = 0.01  # the chance that a batch like the earlier ones has any rise; the same for a fall
 GROWING_RATIO = 1.5  # in a large batch, far smaller changes are significant but are not news
 QUIET_RATIO = 3
-BASELINE_DOCUMENTS = 1000
-BASELINE_BATCHES = 4
+FEWEST_DOCUMENTS = 3
 
 
 class Change(NamedTuple):
-    """`before` and `after` are mean shares, in the recent past and in the batch, where they are known.
+    """An alert: a topic that is "new", "growing" or "quiet"."""
 
-    `others` holds the topic that this one split from, or the one that was merged into it.
-    """
+    kind: str
+    topic: int
+    update: int
+    documents: int  #: the rows of the batch that the topic leads
+    before: float  #: its mean share in the earlier rows
+    after: float  #: and in the batch
+    score: float  #: the log-likelihood ratio of a change, which rises with both its size and its surprise
+    examples: list[int]  #: the numbers of its most typical rows in the batch, best first
+
+    def sentence(self) -> str:
+        """The change in words, to follow the topic's name."""
+        count = f"{self.documents:,} document{'' if self.documents == 1 else 's'}"
+        earlier = "" if self.kind == "new" else f", {self.before:.1%} before"
+        return f"{count}, {self.after:.1%} of the new ones{earlier}"
+
+
+class Refinement(NamedTuple):
+    """`topic` was "split" from the `others`, or they were "merged" into it."""
 
     kind: str
     topic: int
     others: list[int]
-    before: float | None
-    after: float | None
 
     def sentence(self) -> str:
-        """The change in words, to follow the topic's name."""
-        if self.kind == "merged":
-            return f"took in topic {self.others[0]}"
-        origin = [f"split from topic {other}" for other in self.others]
-        size = [] if self.after is None else [f"{self.after:.1%} of the new documents"]
-        earlier = [] if self.before is None else [f"{self.before:.1%} before"]
-        return ", ".join(origin + size + earlier)
+        return (
+            f"{'took in' if self.kind == 'merged' else 'split from'} topic {', '.join(map(str, self.others))}"
+        )
 
 
-def compare(past: Summary, batch: Summary, events: Iterable[Event]) -> list[Change]:
-    """The changes that a batch brought, by kind and then by size. `past` must have followed the events."""
-    now = batch.updates.sums.sum(axis=1)
-    after = dict(zip(batch.updates.ids.tolist(), mean_shares(now).tolist(), strict=True))
-    changes: list[Change] = []
-    for event in events:
-        kind, topic = "new" if event.kind == "born" else event.kind, int(event.topic)
-        if kind == "merged":  # a retired topic is no longer news in its own right
-            changes = [change for change in changes if change.topic not in others(event)]
-        changes.append(Change(kind, topic, others(event), None, after.get(topic)))
-    if past.documents and batch.documents:
-        then = _baseline(past.updates.over(batch.updates.ids), batch.documents)
-        changes += _shifts(batch.updates.ids, then, now)
-    return sorted(changes, key=lambda c: (KINDS.index(c.kind), -abs((c.after or 0) - (c.before or 0))))
-
-
-def _baseline(updates: Tally, batch_size: int) -> np.ndarray:
-    """Statistics x topics over the latest updates, so that a lasting change soon stops being announced."""
-    enough = max(BASELINE_DOCUMENTS, BASELINE_BATCHES * batch_size)
-    count = np.searchsorted(np.cumsum(updates.documents[::-1]), enough) + 1
-    sums = updates.sums[:, -count:]
-    return (sums * (sums[BLENDED] == 0)).sum(axis=1)  # losing a part to a split is not going quiet
-
-
-def _shifts(ids: np.ndarray, then: np.ndarray, now: np.ndarray) -> list[Change]:
-    before, after = mean_shares(then), mean_shares(now)
-    found = {
-        "growing": surely_larger(now, then) & (after >= GROWING_RATIO * before),
-        "quiet": surely_larger(then, now) & (before >= QUIET_RATIO * after),
-    }
+def refinements(events: Iterable[Event]) -> list[Refinement]:
     return [
-        Change(kind, int(ids[column]), [], float(before[column]), float(after[column]))
+        Refinement(event.kind, event.topic, [parent for parent in event.parents if parent != event.topic])
+        for event in events
+        if event.kind != "born"
+    ]
+
+
+def baseline(sizes: Sequence[int] | np.ndarray) -> np.ndarray:
+    """Which earlier rows to compare a batch with, counted from 0, given how many each update brought.
+
+    They are from the latest updates, in parts as equal as can be, and evenly spread within each, since a
+    file may be sorted by subject.
+    """
+    sizes = np.asarray(sizes, np.int64)
+    count = max(BASELINE_UPDATES, int(np.searchsorted(np.cumsum(sizes[::-1]), BASELINE_ROWS)) + 1)
+    starts, sizes = (np.cumsum(sizes) - sizes)[-count:], sizes[-count:]
+    rows, room = [np.empty(0, np.int64)], BASELINE_ROWS
+    for done, update in enumerate(np.argsort(sizes)):
+        taken = min(sizes[update], room // (len(sizes) - done))
+        rows.append(starts[update] + np.arange(taken) * sizes[update] // max(taken, 1))
+        room -= taken
+    return np.sort(np.concatenate(rows))
+
+
+def compare(
+    earlier: Summary, batch: Summary, events: Sequence[Event], announced: Iterable[Change] = ()
+) -> list[Change]:
+    """The news in one update's batch, greatest first.
+
+    `earlier` has the `baseline` rows, placed and coded by the same model as the batch. `events` are all of
+    the tree's, and `announced` holds the changes of earlier updates.
+    """
+    if not (batch.documents and earlier.documents):
+        return []
+    ids, update = batch.updates.ids, int(batch.updates.keys[-1])
+    past, now = earlier.updates.over(ids), batch.updates.overall
+    before, after, clumping = mean_shares(past.overall), mean_shares(now), _clumping(past)
+    rise = chance_of_excess(now, past.overall, clumping)
+    fall = chance_of_excess(past.overall, now, clumping)
+    risen = (after >= GROWING_RATIO * before) & (now[LED] >= FEWEST_DOCUMENTS)
+    born = np.isin(ids, [event.topic for event in events if (event.kind, event.update) == ("born", update)])
+    found = {
+        "new": born & risen & (rise < FALSE_ALARMS),  # the model has tested its births already
+        "growing": ~born & risen & (rise < FALSE_ALARMS / len(ids)),
+        "quiet": (_usual_shares(past) > QUIET_RATIO * after) & (fall < FALSE_ALARMS / len(ids)),
+    }
+    scores = _log_likelihood_ratio(now, past.overall) / clumping
+    changes = [
+        Change(
+            kind,
+            int(ids[column]),
+            update,
+            int(now[LED, column]),
+            float(before[column]),
+            float(after[column]),
+            float(scores[column]),
+            [] if kind == "quiet" else batch.candidates.rows(ids[column]),
+        )
         for kind, hits in found.items()
         for column in np.flatnonzero(hits)
     ]
+    recent = [change for change in announced if change.update >= past.keys[0]]
+    fresh = [change for change in changes if not any(_repeats(change, old, events) for old in recent)]
+    return sorted(fresh, key=lambda change: -change.score)
+
+
+def _clumping(past: Sums) -> np.ndarray:
+    """How many times more each topic's total varied between updates than independent rows would make it.
+
+    One story brings many rows. A few updates say little of one topic, so it is no lower than that of all.
+    """
+    expected = weight(past.cells) * mean_shares(past.overall)
+    excess = ((past.cells[TOTAL] - expected) ** 2).sum(axis=0)
+    chance = (expected * (1 - ratio(weight(past.cells), weight(past.overall)))).sum(axis=0) * lump(
+        past.overall
+    )
+    if len(past.keys) < 2 or not chance.any():
+        return np.ones(len(past.ids))
+    own = ratio(excess, chance)
+    return np.maximum(own, max(1, np.median(own[chance > 0])))
+
+
+def _usual_shares(past: Sums) -> np.ndarray:
+    """The share that each topic reached in the updates that brought three quarters of the rows."""
+    return np.quantile(mean_shares(past.cells), 0.25, axis=0, weights=past.documents, method="inverted_cdf")
+
+
+def _log_likelihood_ratio(now: np.ndarray, then: np.ndarray) -> np.ndarray:
+    """Of two rates of a topic's lumps against one."""
+    from scipy.special import rel_entr
+
+    rate = mean_shares(now + then)
+    return ratio(sum(rel_entr(part[TOTAL], rate * weight(part)) for part in (now, then)), lump(now + then))
+
+
+def _repeats(change: Change, old: Change, events: Sequence[Event]) -> bool:
+    """Whether `change` is only `old` going on, or a burst ending. A further great rise is another event."""
+    if change.kind == "new" or change.topic not in _heirs(old, events):
+        return False
+    if change.kind == "quiet":
+        return True
+    return change.after < QUIET_RATIO * max(old.before, old.after)
+
+
+def _heirs(change: Change, events: Sequence[Event]) -> set[int]:
+    """The topics that hold the rows of an earlier change."""
+    heirs = {change.topic}
+    for event in events:
+        if event.update >= change.update and heirs.intersection(event.parents):
+            heirs.add(event.topic)
+    return heirs

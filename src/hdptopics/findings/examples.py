@@ -1,63 +1,68 @@
-"""The documents that show a topic best."""
+"""The rows that show a topic best."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 
-KEPT = 6  # for each topic
-TRIED = 40  # for each topic and block, since some turn out to be near copies
-LONGEST = 1500  # characters
-LEAST_SHARE = 0.1
-FEWEST_WORDS = 3
-HALF_WEIGHT_WORDS = 5
+from hdptopics.tree import Coding
+
+KEPT = 6  # examples of a topic
+TRIED = 24  # candidates of a topic, since some turn out to be near copies
+MOST_TIED = 3  # copies are equally typical, and thousands of them must not hide the rest
 MOST_OVERLAP = 0.6
 
 
 class Example(NamedTuple):
-    """`name` is the document's id, or its row number. `length` counts its distinct modelled words."""
+    """`name` is the row's id, or else its number. The text is whole."""
 
-    name: str | int
+    row: int
+    name: str
     share: float
     text: str
-    length: int
 
 
-def merit(share: np.ndarray | float, length: np.ndarray | int) -> np.ndarray:
-    """The topic's share, discounted in a short text, where a high share is weak evidence."""
-    return share * length / (length + HALF_WEIGHT_WORDS) - np.less(length, FEWEST_WORDS)
+class Candidates(NamedTuple):
+    """The most typical rows of each topic, by topic and then best first."""
+
+    topic: np.ndarray = np.empty(0, np.int64)
+    typicality: np.ndarray = np.empty(0)
+    row: np.ndarray = np.empty(0, np.int64)
+    share: np.ndarray = np.empty(0)
+
+    @classmethod
+    def of(cls, coding: Coding, numbers: np.ndarray) -> "Candidates":
+        led = np.flatnonzero(coding.topic >= 0)
+        shares = coding.shares[led, np.searchsorted(coding.ids, coding.topic[led])]
+        return cls(coding.topic[led], coding.typicality[led], numbers[led], shares)._best()
+
+    def joined(self, other: "Candidates") -> "Candidates":
+        return Candidates(*map(np.concatenate, zip(self, other, strict=True)))._best()
+
+    def rows(self, topic: int) -> list[int]:
+        return self.row[self.topic == topic].tolist()
+
+    def _best(self) -> "Candidates":
+        order = np.lexsort((self.row, -self.typicality, self.topic))
+        order = order[_repeats(self.topic[order], self.typicality[order]) < MOST_TIED]
+        order = order[_repeats(self.topic[order]) < TRIED]
+        return Candidates(*(column[order] for column in self))
 
 
-def promising(shares: np.ndarray, lengths: np.ndarray, rivals: list[Example]) -> np.ndarray:
-    """The rows, best first, that could displace one of a topic's examples."""
-    rows = np.flatnonzero(shares >= LEAST_SHARE)
-    # Exact copies have equal merit, so keeping one row of each stops thousands from hiding the rest.
-    merits, first = np.unique(merit(shares[rows], lengths[rows]), return_index=True)
-    bar = merit(rivals[-1].share, rivals[-1].length) if len(rivals) == KEPT else -np.inf
-    return rows[first[merits > bar]][::-1][:TRIED]
+def _repeats(*columns: np.ndarray) -> np.ndarray:
+    """For each row, how many directly before it are the same in all these columns."""
+    places = np.arange(len(columns[0]))
+    starts = np.any([np.diff(column, prepend=np.nan) != 0 for column in columns], axis=0)
+    return places - np.maximum.accumulate(places * starts)
 
 
-def best(examples: Iterable[Example]) -> list[Example]:
-    """The best few of these, in order, without near copies."""
+def varied(examples: Iterable[Example], n: int) -> list[Example]:
+    """The first `n` that are not near copies of an earlier one."""
     kept: dict[Example, set[str]] = {}
-    for example in sorted(examples, key=lambda example: -merit(example.share, example.length)):
-        pieces = set(example.text.lower().split())
-        if all(len(pieces & other) <= MOST_OVERLAP * min(len(pieces), len(other)) for other in kept.values()):
-            kept[example] = pieces
-        if len(kept) == KEPT:
+    for example in examples:
+        if len(kept) >= n:
             break
+        words = set(example.text.lower().split())
+        if all(len(words & other) <= MOST_OVERLAP * min(len(words), len(other)) for other in kept.values()):
+            kept[example] = words
     return list(kept)
-
-
-def excerpt(text: str) -> str:
-    """The start of a text, on one line."""
-    return " ".join(text[:LONGEST].split()) + ("…" if len(text) > LONGEST else "")
-
-
-def reassigned(examples: list[Example], shares: np.ndarray, heirs: list[int]) -> dict[int, list[Example]]:
-    """Give each example to the heir that has most of it, by today's examples x heirs `shares`."""
-    homes: dict[int, list[Example]] = {}
-    for example, row in zip(examples, shares, strict=True):
-        if row.max() >= LEAST_SHARE:
-            homes.setdefault(heirs[row.argmax()], []).append(example._replace(share=float(row.max())))
-    return homes

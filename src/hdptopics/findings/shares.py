@@ -1,88 +1,113 @@
-"""Mean shares by period or by group, with 95% intervals."""
+"""Mean shares by period or by group, with 95% intervals, and whether two of them differ beyond chance.
 
-from collections.abc import Iterator
+Functions here take the `cells` of `Sums`: statistics first, and topics last.
+"""
+
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from hdptopics.findings.tally import BLENDED, SCORED, SQUARES, TOTAL, Tally
+from hdptopics.findings.sums import CROSS, LED, SQUARES, TOTAL, Sums
 
 Z = 1.96
-FALSE_ALARMS = 0.025  # the chance of calling any topic larger in one set of documents, when none is
+Record = dict[str, Any]
 
 
 @dataclass(frozen=True)
 class Shares:
-    """Each array is names x ids. `share`, `low` and `high` are NaN where the topic did not exist yet."""
+    """`documents` has the rows under each name. The other arrays are names x ids."""
 
     names: list[str]
     ids: list[int]
     documents: np.ndarray
+    counts: np.ndarray  #: the rows that each topic leads
     share: np.ndarray
     low: np.ndarray
     high: np.ndarray
-    before_split: np.ndarray  # the figure includes a part that has since become a topic of its own
 
     @classmethod
-    def of(cls, tally: Tally, names: list[str]) -> "Shares":
-        scored = tally.sums[SCORED]
-        with np.errstate(invalid="ignore", divide="ignore"):
-            share = np.clip(tally.sums[TOTAL] / scored, 0, 1)
-            # A few documents that all miss a topic say nothing of its spread, so the corpus's is the floor.
-            spread = np.maximum(_dispersion(tally.sums), _dispersion(tally.sums.sum(axis=1)))
-            low, high = _wilson(share, scored / spread)
-        return cls(names, tally.ids.tolist(), scored.astype(int), share, low, high, tally.sums[BLENDED] > 0)
+    def of(cls, sums: Sums, names: list[str]) -> "Shares":
+        share = mean_shares(sums.cells)
+        # A few rows that all miss a topic say nothing of its spread, so the corpus's is the floor.
+        spread = np.maximum(_dispersion(sums.cells), _dispersion(sums.overall))
+        low, high = _wilson(share, effective_size(sums.cells) / spread)
+        return cls(names, sums.ids.tolist(), sums.documents, sums.cells[LED].astype(int), share, low, high)
 
-    def rows(self) -> Iterator[dict[str, Any]]:
-        """One record for each name and each topic that existed then."""
-        columns = ("documents", "share", "low", "high", "before_split")
-        for row in range(len(self.names)):
+    def records(self, labels: Mapping[int, str]) -> Iterator[Record]:
+        """One for each name and topic."""
+        for row, documents in enumerate(self.documents.tolist()):
             heading = self._heading(row)
-            for topic, *cell in zip(
-                self.ids, *(getattr(self, c)[row].tolist() for c in columns), strict=True
-            ):
-                if cell[0]:
-                    yield heading | {"topic": topic} | dict(zip(columns, cell, strict=True))
+            figures = (array[row].tolist() for array in (self.share, self.low, self.high, self.counts))
+            for topic, share, low, high, count in zip(self.ids, *figures, strict=True):
+                yield heading | {
+                    "topic": topic,
+                    "label": labels[topic],
+                    "documents": documents,
+                    "share": share,
+                    "low": low,
+                    "high": high,
+                    "count": count,
+                    "before_split": False,  # earlier rows follow a split
+                }
 
-    def _heading(self, row: int) -> dict[str, Any]:
+    def _heading(self, row: int) -> Record:
         return {"group": self.names[row]}
 
 
-def surely_larger(these: np.ndarray, those: np.ndarray) -> np.ndarray:
-    """Which topics have a larger share in these documents than in those, given statistics x topics of each.
+def ratio(top: np.ndarray, bottom: np.ndarray) -> np.ndarray:
+    """The quotient, or 0 where there is nothing to divide by."""
+    return top / np.where(bottom > 0, bottom, np.inf)
 
-    A topic's total share is taken as a count of independent lumps, of the size seen in its documents. At one
-    rate, these documents' part of the lumps is binomial. Unlike a t-test, this holds for a small topic that
-    most documents lack.
+
+def weight(cells: np.ndarray) -> np.ndarray:
+    """Σw, with an axis of one for the topics."""
+    return cells[TOTAL].sum(axis=-1, keepdims=True)
+
+
+def mean_shares(cells: np.ndarray) -> np.ndarray:
+    return ratio(cells[TOTAL], weight(cells))
+
+
+def effective_size(cells: np.ndarray) -> np.ndarray:
+    """Kish's (Σw)² / Σw², which is the number of rows if they weigh the same."""
+    return ratio(weight(cells) ** 2, cells[CROSS].sum(axis=-1, keepdims=True))
+
+
+def lump(cells: np.ndarray) -> np.ndarray:
+    """How much of a topic's total comes at a time: 1 if rows are wholly in or out of it, and weigh 1."""
+    return ratio(cells[SQUARES], cells[TOTAL])
+
+
+def chance_of_excess(these: np.ndarray, those: np.ndarray, clumping: np.ndarray | float = 1) -> np.ndarray:
+    """For each topic, the chance of so large a share in these rows if it is no commoner than in those.
+
+    A topic's total is taken as a count of independent lumps, each `clumping` times that seen in its rows. At
+    one rate, these rows' part of the lumps is binomial. Unlike a t-test, this holds for a small topic that
+    most rows lack.
     """
     from scipy.special import betainc
 
-    both = these + those
-    with np.errstate(invalid="ignore", divide="ignore"):
-        lump = both[SQUARES] / both[TOTAL]
-        chance = betainc(these[TOTAL] / lump + 1e-12, those[TOTAL] / lump + 1, these[SCORED] / both[SCORED])
-    return (chance < FALSE_ALARMS / these.shape[1]) & (these[SCORED] > 0)
+    size = lump(these + those) * clumping
+    part = np.clip(ratio(weight(these), weight(these + those)), 1e-12, 1)
+    return betainc(ratio(these[TOTAL], size) + 1e-12, ratio(those[TOTAL], size) + 1, part)
 
 
-def mean_shares(sums: np.ndarray) -> np.ndarray:
-    """From statistics x topics; zero where there are no documents."""
-    return sums[TOTAL] / np.maximum(sums[SCORED], 1)
+def _dispersion(cells: np.ndarray) -> np.ndarray:
+    """Σw²(s - p)² / Σw² over p(1 - p): about 1 if each row is wholly in or out of the topic, and else less.
 
-
-def _dispersion(sums: np.ndarray) -> np.ndarray:
-    """The variance of documents' shares over p(1 - p): 1 if each is wholly in or out of the topic, else less.
-
-    One made-up document of the widest kind is added, since a variance from a handful is often far too small.
+    One made-up row of the widest kind is added, since a variance from a handful is often far too small.
     """
-    count, mean = sums[SCORED], sums[TOTAL] / sums[SCORED]
-    observed = (sums[SQUARES] / count - mean**2) / (mean * (1 - mean))
-    return (np.clip(np.nan_to_num(observed), 0, 1) * (count - 1) + 1) / count
+    mean, count = mean_shares(cells), np.maximum(effective_size(cells), 1)
+    variance = ratio(cells[SQUARES] - 2 * mean * cells[CROSS], cells[CROSS].sum(axis=-1, keepdims=True))
+    observed = ratio(np.maximum(variance + mean**2, 0), mean * (1 - mean))
+    return (observed * (count - 1) + 1) / count
 
 
 def _wilson(share: np.ndarray, count: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Wilson's interval for a proportion out of an effective `count`."""
-    centre = share + Z**2 / (2 * count)
-    reach = Z * np.sqrt(share * (1 - share) / count + Z**2 / (4 * count**2))
-    scale = 1 + Z**2 / count
+    """Wilson's interval for a proportion out of an effective `count`. Of no rows, it is from 0 to 1."""
+    centre = count * share + Z**2 / 2
+    reach = Z * np.sqrt(count * share * (1 - share) + Z**2 / 4)
+    scale = count + Z**2
     return np.clip((centre - reach) / scale, 0, share), np.clip((centre + reach) / scale, share, 1)

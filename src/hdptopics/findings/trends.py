@@ -1,13 +1,13 @@
 """Shares over time: the length of a period, its name, and whether the dates cover all of it."""
 
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from hdptopics.errors import InputError
-from hdptopics.findings.shares import Shares
-from hdptopics.findings.tally import Tally
+from hdptopics.findings.shares import Record, Shares
+from hdptopics.findings.sums import Sums
 
 UNITS = ("datetime64[D]", "datetime64[M]", "datetime64[Y]")
 WHOLE = 0.95  # a period is partial when the dates span less of it than this
@@ -40,12 +40,18 @@ class Trend(Shares):
     steps: list[int]
     partial: list[bool]
 
-    def _heading(self, row: int) -> dict[str, Any]:
+    def without_strays(self) -> slice:
+        """The periods to draw: all but those far from the bulk, which would squeeze the rest together."""
+        first, last = bulk(np.array(self.steps), self.documents)
+        margin = 2 + (last - first) // 10
+        return slice(*np.searchsorted(self.steps, [first - margin, last + margin + 1]))
+
+    def _heading(self, row: int) -> Record:
         return {"period": self.names[row], "partial": self.partial[row]}
 
 
-def add_dated(one: Tally, other: Tally) -> Tally:
-    """Add two tallies of dates in the finest unit that both have and that keeps the sum small."""
+def add_dated(one: Sums, other: Sums) -> Sums:
+    """Add two sums of dates in the finest unit that both have and that keeps the sum small."""
     for unit in UNITS[max(UNITS.index(str(part.keys.dtype)) for part in (one, other)) :]:
         if len(np.union1d(one.keys.astype(unit), other.keys.astype(unit))) <= MOST_DATES:
             break
@@ -53,8 +59,8 @@ def add_dated(one: Tally, other: Tally) -> Tally:
     return one + other
 
 
-def trend(dated: Tally, span: np.ndarray, period: str | None) -> Trend:
-    """Pool a tally of dates into periods. `span` holds the first and the last day."""
+def trend(dated: Sums, span: np.ndarray, period: str | None) -> Trend:
+    """Pool sums by date into periods. `span` holds the first and the last day."""
     # Dates that all fall on the 1st stand for whole months, or whole years.
     known = np.concatenate([dated.keys.astype(UNITS[0]), span])
     precision = next(unit for unit in reversed(UNITS) if (known.astype(unit) == known).all())

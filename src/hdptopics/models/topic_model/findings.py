@@ -1,16 +1,17 @@
-"""The part of `TopicModel` that hands its arrays to `findings` and `report`."""
+"""The part of `TopicModel` that hands its coded rows to `findings` and `report`."""
 
-from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import replace
 from os import PathLike
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from hdptopics.blocks.documents import Documents
 from hdptopics.errors import InputError
-from hdptopics.findings import Summary, Topics
-from hdptopics.findings.examples import KEPT
-from hdptopics.text.preparation import Counted
+from hdptopics.findings import CodedRows, Findings, Procedure, Summary, WordSample, columns
+from hdptopics.findings.findings import Reader, frame
+from hdptopics.models.topic_model.stability import REFITS, stability
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -18,141 +19,193 @@ if TYPE_CHECKING:
     from hdptopics.report import Report
 
 Column = Iterable[Any] | None
+UNLISTED = ("n_jobs", "verbose", "codebook", "encoder")  # these change no result, or are described apart
 
 
-class TopicFindings(ABC):
-    """Where `texts` are left out, they are those of the last `fit` or `partial_fit`."""
+class TopicFindings:
+    """Where `texts` are left out, they are those of the last `fit` or `partial_fit`, with their weights."""
 
-    hdp_: Any
+    topics_: Any
+    tree_: Any
     words_: Any
     language_: Any
+    history_: Any
+    edits_: Any
+    n_updates_: Any
+    encoder_: Any
+    encoder_description_: Any
     notes_: list[str]
     get_params: Callable[[], dict[str, Any]]
+    place: Callable[..., Any]
+    _documents: Callable[[Column], Iterator[tuple[Documents, Any]]]  #: blocks, each with its texts or None
+    _holds_rows: Callable[[], bool]
 
-    @property
-    @abstractmethod
-    def labels_(self) -> dict[int, str]:
-        """The user's labels, by live id."""
+    def findings(
+        self,
+        texts: Column = None,
+        *,
+        dates: Column = None,
+        groups: Column = None,
+        sample_weight: Column = None,
+        stability: Mapping[int, float] | None = None,
+    ) -> Findings:
+        """Tables, figures and a methods section, from one pass over the texts."""
+        summary, sample, quoted = Summary(), WordSample.empty(), {}
+        if self._holds_rows() or any(given is not None for given in (texts, dates, groups, sample_weight)):
+            for rows, documents, block in self._coded(texts, dates, groups, sample_weight):
+                summary += Summary.of(rows)
+                sample += WordSample.of(documents.counts, self.words_)
+                first = rows.numbers[0]
+                quoted = {
+                    row: quoted[row] if row < first else _text(block, row - first)
+                    for row in summary.candidates.row.tolist()
+                }
+        coherence = sample.coherence(self.topics_.words)
+        found = self.findings_from(summary, coherence, lambda rows: [(str(row), quoted[row]) for row in rows])
+        return replace(found, stability=stability or {})
 
-    @abstractmethod
-    def marks(self, text: str) -> list[tuple[int, int, int]]: ...
+    def findings_from(
+        self, summary: Summary, coherence: Mapping[int, float], read: Reader | None
+    ) -> Findings:
+        """The findings of rows that were summarised elsewhere."""
+        parameters = self.get_params() | {"language": self.language_}
+        procedure = Procedure(
+            settings={name: _plain(value) for name, value in parameters.items() if name not in UNLISTED},
+            encoder=None if self.encoder_ == "none" else self.encoder_description_,
+            vocabulary=sum(map(bool, self.words_)),
+            updates=self.n_updates_,
+            edits=self.edits_,
+        )
+        return Findings(self.topics_, summary, coherence, read, procedure, self.tree_.events)
 
-    @abstractmethod
-    def _counted(self, texts: Column) -> Iterator[tuple[Counted, Any]]:
-        """Blocks of counts, each with its documents if they are known."""
-
-    @abstractmethod
-    def _holds_rows(self) -> bool: ...
-
-    def topics(self) -> "DataFrame":
-        """A row for each topic, largest first: id, label, share, words, frex and theme."""
-        return _table(self._topics().table())
+    def topics(self, texts: Column = None, *, sample_weight: Column = None) -> "DataFrame":
+        """A row for each topic, commonest first, with its words and the number of texts that it leads."""
+        return self.findings(texts, sample_weight=sample_weight).table()
 
     def top_words(self, n: int = 10, by: str = "relevance") -> dict[int, list[str]]:
         """Each topic's best words, by "relevance", "frex" or "probability"."""
-        return self._topics().ranked(by, n)
+        return self.topics_.ranked(by, n)
 
     def themes(self) -> "DataFrame":
         """The topics in a dozen or so groups: name, topics and share."""
-        return _table(theme._asdict() for theme in self._topics().themes)
+        return frame(theme._asdict() for theme in self.topics_.themes)
 
     def examples(self, texts: Column = None, *, n: int = 3) -> "DataFrame":
         """Each topic's most typical texts: topic, label, row (from 0), share and text."""
-        if n > KEPT:
-            raise InputError(f"n can be {KEPT} at most. For more, sort your texts by a column of transform.")
-        summary = self._summary(texts)
-        return self._labelled(
-            {"topic": topic, "row": int(example.name) - 1, "share": example.share, "text": example.text}
-            for topic in self._topics().ids
-            for example in summary.examples(topic, n)
+        findings = self._of_rows(texts)
+        return frame(
+            {"topic": topic, "label": label, "row": found.row - 1, "share": found.share, "text": found.text}
+            for topic, label in findings.topics.labels.items()
+            for found in findings.examples(topic, n)
         )
 
     def coherence(self, texts: Column = None) -> dict[int, float]:
         """How much each topic's ten words occur together in the texts, as NPMI from -1 to 1."""
-        return self._summary(texts).coherence(self._topics().words)
+        return dict(self._of_rows(texts).coherence)
 
-    def trends(self, dates: Iterable[Any], texts: Column = None, *, period: str | None = None) -> "DataFrame":
+    def trends(
+        self,
+        dates: Iterable[Any],
+        texts: Column = None,
+        *,
+        period: str | None = None,
+        sample_weight: Column = None,
+    ) -> "DataFrame":
         """Each topic's share in each period, with an interval, given a date or a year for each text."""
-        shares = self._summary(texts, dates=dates).trend(period)
-        return self._labelled(shares.rows() if shares else ())
+        return self.findings(texts, dates=dates, sample_weight=sample_weight).trend_table(period)
 
-    def by_group(self, groups: Iterable[Any], texts: Column = None) -> "DataFrame":
+    def by_group(
+        self, groups: Iterable[Any], texts: Column = None, *, sample_weight: Column = None
+    ) -> "DataFrame":
         """Each topic's share in each group, with an interval, given a group for each text."""
-        shares = self._summary(texts, groups=groups).by_group()
-        return self._labelled(shares.rows() if shares else ())
+        return self.findings(texts, groups=groups, sample_weight=sample_weight).group_table()
+
+    def effects(
+        self,
+        by: Iterable[Any],
+        texts: Column = None,
+        *,
+        adjust: Any = None,
+        cluster: Column = None,
+        sample_weight: Column = None,
+    ) -> "DataFrame":
+        """How each topic's share differs with `by`: a category, a number or a date for each text.
+
+        `adjust` is a column, a list of columns or a DataFrame, to hold equal. `cluster` names each text's
+        author, or whatever else makes texts alike.
+        """
+        from hdptopics.findings.design import named_columns
+        from hdptopics.findings.effects import effects
+
+        rows = (rows for rows, _, _ in self._coded(texts, None, None, sample_weight))
+        return effects(rows, *named_columns(by, adjust, cluster), self.topics_.labels)
+
+    def stability(self, texts: Column = None, *, refits: int = REFITS) -> dict[int, float]:
+        """For each topic, the share of refits, to resamples and with other seeds, in which it recurs."""
+        return stability(self, (documents for documents, _ in self._documents(texts)), refits)
 
     def report(
         self,
         path: str | PathLike[str] | None = None,
         texts: Column = None,
         *,
-        dates: Column = None,
-        groups: Column = None,
         title: str = "Topics",
         text: bool = True,
+        dates: Column = None,
+        groups: Column = None,
+        sample_weight: Column = None,
+        stability: Mapping[int, float] | None = None,
     ) -> "Report":
         """The report, written to `path` if given. A notebook shows it. `text=False` quotes no document."""
         from hdptopics.report import render
 
-        documents = self._holds_rows() or any(given is not None for given in (texts, dates, groups))
-        settings = self.get_params() | {"language": self.language_}
-        unlisted = ("stop_words", "tokenizer", "n_jobs", "verbose")
-        page = render(
-            self._topics(),
-            self._summary(texts, dates, groups) if documents else None,
-            title=title,
-            events=self.hdp_.events_,
-            history=self.hdp_.history_,
-            settings={k: v for k, v in settings.items() if v is not None and k not in unlisted},
-            notes=self.notes_,
-            marks=self.marks,
-            text=text,
+        found = self.findings(
+            texts, dates=dates, groups=groups, sample_weight=sample_weight, stability=stability
         )
+        page = render(found, title=title, history=self.history_, notes=self.notes_, text=text)
         if path is not None:
             page.save(path)
         return page
 
-    def _topics(self) -> Topics:
-        hdp = self.hdp_
-        return Topics(hdp.components_, hdp.topic_ids_, hdp.topic_sizes_, self.words_, self.labels_)
+    def _of_rows(self, texts: Column) -> Findings:
+        if texts is None and not self._holds_rows():
+            raise InputError("This model does not hold the texts that it learned from. Pass them as `texts`.")
+        return self.findings(texts)
 
-    def _labelled(self, rows: Iterable[dict[str, Any]]) -> "DataFrame":
-        table = _table(rows)
-        if len(table):
-            labels = table["topic"].map(self._topics().labels)
-            table.insert(list(table).index("topic") + 1, "label", labels)
-        return table
-
-    def _summary(self, texts: Column, dates: Column = None, groups: Column = None) -> Summary:
-        hdp, summary, done = self.hdp_, Summary(), 0
-        given = {} if dates is None else {"dates": _days(dates)}
-        given |= {} if groups is None else {"groups": np.fromiter(groups, object)}
-        for (matrix, _), documents in self._counted(texts):
-            rows = slice(done, done := done + matrix.shape[0])
-            if matrix.shape[0] and all(len(column) >= done for column in given.values()):
-                block: dict[str, Any] = {name: column[rows] for name, column in given.items()}
-                block["texts"] = documents and [d if isinstance(d, str) else " ".join(d) for d in documents]
-                summary.add(hdp.topic_ids_, hdp.transform(matrix), matrix, self.words_, **block)
+    def _coded(
+        self, texts: Column, dates: Column, groups: Column, weights: Column
+    ) -> Iterator[tuple[CodedRows, Documents, Any]]:
+        """Each block coded, with its rows numbered from 1, and its documents and texts."""
+        given: dict[str, Any] = {} if dates is None else {"dates": columns.days(dates)}
+        given |= {} if groups is None else {"groups": columns.cells(groups)}
+        given |= {} if weights is None else {"weights": columns.weights(weights)}
+        done = 0
+        for documents, block in self._documents(texts):
+            part = slice(done, done := done + len(documents))
+            if len(documents) and all(len(column) >= done for column in given.values()):
+                coding = self.tree_.code(self.place(documents), documents.decisions)
+                rows = CodedRows(coding, np.arange(part.start, done) + 1, weights=documents.weights)
+                yield (
+                    rows._replace(**{name: column[part] for name, column in given.items()}),
+                    documents,
+                    block,
+                )
         for name, column in given.items():
             if len(column) != done:
                 raise InputError(f"There are {done:,} texts but {len(column):,} {name}. Give one for each.")
-        return summary
 
 
-def _table(rows: Iterable[dict[str, Any]]) -> "DataFrame":
-    import pandas as pd
+def _text(block: Any, row: int) -> str:
+    document = "" if block is None else block[row]
+    return document if isinstance(document, str) else " ".join(document)
 
-    return pd.DataFrame(list(rows))
 
-
-def _days(dates: Iterable[Any]) -> np.ndarray:
-    import pandas as pd
-
-    written = pd.Series(list(dates)).convert_dtypes().astype("string").str.strip().str[:10].fillna("")
-    odd = written[~written.str.fullmatch(r"(\d{4}(-\d\d){0,2})?")]
-    try:
-        if len(odd):
-            raise ValueError(f"found {odd.iloc[0]!r}")
-        return np.array(written.tolist(), "datetime64[D]")
-    except ValueError as error:
-        raise InputError(f"Dates must be dates, years or ISO text such as 2024-03-31 ({error}).") from None
+def _plain(value: Any) -> Any:
+    """A parameter as JSON."""
+    if isinstance(value, np.generic):
+        return value.item()
+    if value is None or isinstance(value, str | int | float):
+        return value
+    if isinstance(value, Iterable):
+        return sorted(map(str, value))
+    return getattr(value, "__name__", type(value).__name__)

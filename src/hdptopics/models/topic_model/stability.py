@@ -1,0 +1,65 @@
+"""Whether a topic comes back when the model learns again from other rows, with another seed."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from hdptopics.blocks.documents import Documents
+from hdptopics.errors import InputError
+from hdptopics.findings.methods import RESAMPLED
+from hdptopics.findings.shares import ratio
+
+REFITS = 10
+MOST_ROWS = 50_000
+AGREEMENT = 2 / 3  # for small topics, this is having in common half of the rows that either leads
+
+
+def stability(model: Any, blocks: Iterable[Documents], refits: int = REFITS) -> dict[int, float]:
+    """For each topic, the share of refits that have a topic which leads much the same rows.
+
+    Resamples are drawn without replacement, since copies of a row would look like a subject.
+    """
+    if refits < 1:
+        raise InputError(f"`refits=` must be at least 1, not {refits}.")
+    random = np.random.default_rng(0)
+    documents = _sample(blocks, random)
+    ids, topics = model.tree_.ids, _topics(model, documents)
+    recurrences = np.zeros(len(ids))
+    for seed in random.integers(2**31, size=refits).tolist():
+        rows = random.permutation(len(documents))[: round(RESAMPLED * len(documents))]
+        refit = model.refitted(documents[rows], seed)
+        if any(edit.kind in ("merge", "regroup") for edit in model.edits_):
+            refit.regroup(min(len(ids), refit.tree_.most_topics))
+        recurrences += best_agreement(ids, topics, _topics(refit, documents)) > AGREEMENT
+    return dict(zip(ids.tolist(), (recurrences / refits).tolist(), strict=True))
+
+
+def best_agreement(ids: np.ndarray, topics: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """For each id, Cohen's κ between leading a row in `topics`, and its best match leading it in `others`."""
+    known = topics >= 0
+    names, columns = np.unique(others[known], return_inverse=True)
+    both = np.zeros((len(ids), len(names)))
+    np.add.at(both, (np.searchsorted(ids, topics[known]), columns), 1)
+    one, other = both.sum(axis=1, keepdims=True), both.sum(axis=0)
+    chance = one * other / both.sum()
+    kappa = ratio(2 * (both - chance), one + other - 2 * chance)
+    return np.where(both == both.sum(), 1, kappa).max(axis=1)
+
+
+def _topics(model: Any, documents: Documents) -> np.ndarray:
+    return model.tree_.code(model.place(documents)).topic
+
+
+def _sample(blocks: Iterable[Documents], random: np.random.Generator) -> Documents:
+    """All the rows that can have a topic, or a random `MOST_ROWS` of them."""
+    kept: list[Documents] = []
+    keys = np.empty(0)
+    for block in blocks:
+        usable = block[np.flatnonzero(block.status == "ok")]
+        keys = np.append(keys, random.random(len(usable)))
+        lowest = np.argsort(keys)[:MOST_ROWS]
+        kept, keys = [Documents.joined([*kept, usable])[lowest]], keys[lowest]
+    if len(keys) < 2:
+        raise InputError("Stability needs texts that have topics, and there are none.")
+    return kept[0]
