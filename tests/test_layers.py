@@ -13,7 +13,7 @@ import hdptopics
 ROOT = Path(hdptopics.__file__).parent
 #: A part may import itself and those before it.
 LAYERS = [
-    "errors", "core", "inference", "blocks", "text", "readers", "findings", "report", "models", "run", "cli",
+    "errors", "core", "inference", "blocks", "text", "readers", "tree", "findings", "report", "models", "run", "cli",
     "__main__",
 ]  # fmt: skip
 EXPORTS = {"HDP": "models", "TopicModel": "models", "load": "models"}

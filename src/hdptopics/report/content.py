@@ -8,8 +8,8 @@ import numpy as np
 from hdptopics.findings import Summary, Topics
 from hdptopics.findings.lineage import Event, others
 from hdptopics.findings.shares import Shares, mean_shares, surely_larger
-from hdptopics.findings.tally import Tally
 from hdptopics.findings.similarity import plane
+from hdptopics.findings.tally import Tally
 from hdptopics.findings.topics import RANKINGS
 from hdptopics.findings.trends import Trend, bulk
 

@@ -79,7 +79,9 @@ class Tree:
     def joins(self) -> list[tuple[int, int, float]]:
         """The order in which the topics would join, up to one: the id kept, the other, and their strength."""
         ids = self.ids.tolist()
-        return [(ids[kept], ids[gone], strength) for kept, gone, strength in self._joins(numbered(self.homes))]
+        return [
+            (ids[kept], ids[gone], strength) for kept, gone, strength in self._joins(numbered(self.homes))
+        ]
 
     def themes(self) -> list[np.ndarray]:
         """A level of about 1.2 √topics groups, for browsing. Each lists places in `ids`."""
@@ -118,7 +120,9 @@ class Tree:
         least = max(len(self.names), 1)
         if not least <= n_topics <= self.most_topics:
             kept = ", since each name is kept" if n_topics < len(self.names) else ""
-            raise InputError(f"These texts can give from {least} to {self.most_topics} topics{kept}, not {n_topics}.")
+            raise InputError(
+                f"These texts can give from {least} to {self.most_topics} topics{kept}, not {n_topics}."
+            )
         # A name is worth more than two merges, so that no two named topics ever join.
         aloof = np.isin(self.homes, list(self.fixed)) + 2 * np.isin(self.homes, list(self.names))
         groups = joining.cut(self._joins(self._units, aloof), self.most_topics, n_topics)
@@ -137,7 +141,13 @@ class Tree:
         arrays |= {"links.data": links.data, "links.indices": links.indices, "links.indptr": links.indptr}
         next_id, events, update = self.lineage
         names, shaped = list(self.names.items()), sorted(self.shaped)
-        return arrays, {"next_id": next_id, "events": events, "update": update, "names": names, "shaped": shaped}
+        return arrays, {
+            "next_id": next_id,
+            "events": events,
+            "update": update,
+            "names": names,
+            "shaped": shaped,
+        }
 
     @classmethod
     def restore(cls, arrays: Mapping[str, np.ndarray], meta: Mapping[str, Any]) -> Self:

@@ -1,8 +1,9 @@
 """`TopicModel`: text preparation, a growing vocabulary and an `HDP`, as one estimator."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from copy import deepcopy
+from dataclasses import replace
 from functools import partial
 from itertools import repeat
 from threading import RLock
@@ -14,28 +15,24 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.exceptions import NotFittedError
 
 from hdptopics.blocks import Blocks
+from hdptopics.blocks.documents import Documents
 from hdptopics.core import storage
 from hdptopics.core.machine import n_threads
 from hdptopics.errors import InputError
 from hdptopics.models.hdp import HDP, checks
 from hdptopics.models.hdp.checkpoints import FilePath
-from hdptopics.models.topic_model import saving
+from hdptopics.models.topic_model import columns, saving
 from hdptopics.models.topic_model.findings import TopicFindings
+from hdptopics.models.topic_model.fitted import Fitted
 from hdptopics.text import marks, matrices
 from hdptopics.text.corpus import text_blocks
 from hdptopics.text.preparation import Counted, Learned, Preparation, why_empty
 from hdptopics.text.settings import TextSettings, checked
 from hdptopics.text.tokens import Document, Tokenizer
+from hdptopics.tree import Placement, Tree
 
 Texts = Iterable[Any]
 _LOCKS: WeakKeyDictionary["TopicModel", RLock] = WeakKeyDictionary()  # outside, so that models pickle
-
-
-class _State(NamedTuple):
-    """Replaced whole when learning succeeds, so a failure changes nothing and threads see one version."""
-
-    text: Preparation = Preparation()
-    hdp: Any = None
 
 
 class _Batch(NamedTuple):
@@ -68,15 +65,19 @@ class TopicModel(TransformerMixin, BaseEstimator, TopicFindings):
     The other parameters are those of `HDP`.
     """
 
-    _state = _State()
+    _state: Fitted | None = None
+    _text = Preparation()
     _last: _Batch | None = None
-    _labels: Mapping[int, str] = {}  # by the id that was labelled, which may since have been merged away
 
     def __init__(
         self,
         *,
+        encoder: Any = "auto",
+        n_topics: int | None = None,
+        codebook: Any = None,
         language: str | None = None,
         stop_words: Iterable[str] | None = None,
+        keep_words: Iterable[str] | None = None,
         tokenizer: Tokenizer | None = None,
         stem: bool = False,
         phrases: bool = True,
@@ -95,8 +96,12 @@ class TopicModel(TransformerMixin, BaseEstimator, TopicFindings):
         random_state: Any = 0,
         verbose: bool = False,
     ) -> None:
+        self.encoder = encoder
+        self.n_topics = n_topics
+        self.codebook = codebook
         self.language = language
         self.stop_words = stop_words
+        self.keep_words = keep_words
         self.tokenizer = tokenizer
         self.stem = stem
         self.phrases = phrases
@@ -128,7 +133,7 @@ class TopicModel(TransformerMixin, BaseEstimator, TopicFindings):
         """Learn from more texts. Topics keep their ids, and new words get a column once they recur."""
         with self._changing() as settings:
             blocks = self._read(texts)
-            return self._update(self._state.text.learn(blocks, settings), blocks)
+            return self._update(self._text.learn(blocks, settings), blocks)
 
     def fit_counts(self, X: Any, words: Iterable[str], *, checkpoint: FilePath | None = None) -> Self:
         """`fit`, on counts as `HDP` takes them and the word of each column."""
@@ -138,28 +143,38 @@ class TopicModel(TransformerMixin, BaseEstimator, TopicFindings):
     def partial_fit_counts(self, X: Any, words: Iterable[str]) -> Self:
         """`partial_fit`, on counts and the word of each column. The words need not be those seen before."""
         with self._changing() as settings:
-            return self._update(matrices.learn(self._state.text, X, words, settings.stop_words), None)
+            return self._update(matrices.learn(self._text, X, words, settings.stop_words), None)
 
     def _fit(self, learned: Learned, texts: Any, checkpoint: FilePath | None) -> Self:
         hdp = HDP(**self._hdp_parameters()).fit(learned.training, checkpoint=checkpoint)
-        self._keep(learned, hdp, texts)
-        self._labels = {}
-        return self
+        tree = columns.first_tree(hdp)
+        return self._keep(
+            learned,
+            Fitted(learned.preparation, hdp, tree.regrouped(self.n_topics) if self.n_topics else tree),
+            texts,
+        )
 
     def _update(self, learned: Learned, texts: Any) -> Self:
-        hdp = self._state.hdp
+        state = self._state
         if learned.training is not None:
-            hdp = (deepcopy(hdp) if hdp else HDP()).set_params(**self._hdp_parameters())
+            hdp = (deepcopy(state.hdp) if state else HDP()).set_params(**self._hdp_parameters())
             if len(learned.evicted):
                 hdp.forget_words(learned.evicted)
             hdp.partial_fit(learned.training)
-        self._keep(learned, hdp, texts)
-        return self
+            if state:
+                tree = replace(state.tree, lineage=state.tree.lineage._replace(update=hdp.n_updates_))
+                state = replace(state, hdp=hdp, tree=columns.next_tree(tree, hdp, len(state.hdp.events_)))
+            else:
+                state = Fitted(learned.preparation, hdp, columns.first_tree(hdp))
+        return self._keep(learned, state and replace(state, text=learned.preparation), texts)
 
-    def _keep(self, learned: Learned, hdp: Any, texts: Any) -> None:
-        self._state, self._last = _State(learned.preparation, hdp), _Batch(learned.rows, texts)
+    def _keep(self, learned: Learned, state: Fitted | None, texts: Any) -> Self:
+        self._state, self._text, self._last = state, learned.preparation, _Batch(learned.rows, texts)
         self.evicted_ = learned.evicted
-        self.notes_ = learned.notes + (list(hdp.notes_) if learned.training is not None else [])
+        self.notes_ = learned.notes + (
+            list(state.hdp.notes_) if state and learned.training is not None else []
+        )
+        return self
 
     # scikit-learn wraps these two for `set_output`, and names their texts X.
     def transform(self, X: Texts) -> Any:
@@ -171,13 +186,27 @@ class TopicModel(TransformerMixin, BaseEstimator, TopicFindings):
         return self._shares(self.fit(X)._batch().texts)
 
     def _shares(self, texts: Texts) -> Any:
-        text, hdp = self._fitted()
-        return hdp.transform(self._matrix(text, texts))
+        state = self._fitted()
+        return self._read(texts).rows(partial(_shares, state, self.tokenizer), len(state.tree.ids))
+
+    def documents(self, texts: Texts, vectors: np.ndarray | None = None) -> Documents:
+        return Documents.of(*self.counts(texts))
+
+    def aligned_documents(self, X: Any, words: Iterable[str]) -> Documents:
+        return Documents.of(*self.align_counts(X, words))
+
+    def last_documents(self) -> Iterator[Documents]:
+        return (Documents.of(*counted) for counted in self._batch().rows())
+
+    def place(self, documents: Documents) -> Placement:
+        return self._fitted().place(documents)
+
+    def _documents(self, texts: Texts | None) -> Iterator[tuple[Documents, Any]]:
+        return ((Documents.of(*counted), block) for counted, block in self._counted(texts))
 
     def score(self, texts: Texts, y: None = None) -> float:
         """Held-out log-likelihood per word; higher is better."""
-        text, hdp = self._fitted()
-        return float(hdp.score(self._matrix(text, texts)))
+        return float(self.hdp_.score(self._matrix(self._text, texts)))
 
     def perplexity(self, texts: Texts) -> float:
         return float(np.exp(-self.score(texts)))
@@ -200,39 +229,54 @@ class TopicModel(TransformerMixin, BaseEstimator, TopicFindings):
 
     def label(self, topic: int, name: str | None) -> None:
         """Name a topic, or with None give it back its automatic label."""
-        topic, name = self.resolve(topic), "" if name is None else str(name).strip()
-        others = {old: label for old, label in self._labels.items() if self.resolve(old) != topic}
-        self._labels = others | ({topic: name} if name else {})
+        self._edit(self.tree_.named(topic, name))
 
-    def merge(self, a: int, b: int) -> int:
-        """Make two topics one, and return its id. It keeps its own label, or else takes the other's."""
-        with self._changing():
-            return int(self.hdp_.merge(a, b))
+    def merge(self, a: int, b: int, *more: int) -> int:
+        """Make topics one, and return its id. It keeps its own label, or else takes another's."""
+        self._edit(self.tree_.merged([a, b, *more]))
+        return self.resolve(a)
 
-    def split(self, topic: int, texts: Texts | None = None) -> int:
+    def regroup(self, n_topics: int) -> Self:
+        self._edit(self.tree_.regrouped(n_topics))
+        return self
+
+    def split(self, topic: int, texts: Texts | None = None, *, rows: Any = None) -> int:
         """Divide a topic in two, by `texts` or else by the recent documents, and return the new id."""
         with self._changing():
-            counts = None if texts is None else self._matrix(self._state.text, texts)
-            return int(self.hdp_.split(topic, counts))
+            state, topic = self._fitted(), self.resolve(topic)
+            tree, hdp = state.tree, deepcopy(state.hdp)
+            if (tree.homes == topic).sum() == 1:
+                counts = None if texts is None else self._matrix(self._text, texts)
+                counts = counts if rows is None else [documents.counts for documents in rows]
+                tree = columns.divided(tree, topic, hdp, counts)
+            self._state = replace(state, hdp=hdp, tree=tree.split(topic))
+            return tree.lineage.next_id
+
+    def _edit(self, tree: Tree) -> None:
+        self._state = replace(self._fitted(), tree=tree)
 
     def resolve(self, topic: int) -> int:
         """The live id that an id now stands for."""
-        return int(self.hdp_.resolve(topic))
+        return self.tree_.resolve(topic)
 
     hdp_ = property(lambda self: self._fitted().hdp)
+    tree_ = property(lambda self: self._fitted().tree)
+    topics_ = property(lambda self: self._fitted().topics)
+    edits_ = property(lambda self: self._fitted().edits)
+    n_updates_ = property(lambda self: self.tree_.lineage.update)
+    encoder_ = encoder_description_ = property(lambda self: "none")
     words_ = property(lambda self: self._fitted().text.vocabulary.words)
     language_ = property(lambda self: ",".join(self._fitted().text.rules.languages) or None)
     filler_ = property(lambda self: sorted(self._fitted().text.rules.filler))
-    topic_ids_ = property(lambda self: self.hdp_.topic_ids_)
-    n_components_ = property(lambda self: self.hdp_.n_components_)
-    components_ = property(lambda self: self.hdp_.components_)
-    events_ = property(lambda self: self.hdp_.events_)
+    topic_ids_ = property(lambda self: self.tree_.ids.copy())
+    n_components_ = property(lambda self: len(self.tree_.ids))
+    components_ = property(lambda self: self._fitted().components)
+    events_ = property(lambda self: list(self.tree_.events))
     history_ = property(lambda self: self.hdp_.history_)
 
     @property
     def labels_(self) -> dict[int, str]:
-        inherited = {self.resolve(topic): label for topic, label in self._labels.items()}
-        return {topic: self._labels.get(topic, label) for topic, label in inherited.items()}
+        return dict(self.tree_.names)
 
     def save(self, path: FilePath) -> None:
         """Write topics, labels and text preparation, and nothing about single documents."""
@@ -243,7 +287,7 @@ class TopicModel(TransformerMixin, BaseEstimator, TopicFindings):
         self._write(path, recent=True)
 
     def _write(self, path: FilePath, recent: bool) -> None:
-        saved = saving.Saved(self.get_params(), *self._fitted(), self._labels, self.notes_)
+        saved = saving.Saved(self.get_params(), self._fitted(), self.notes_)
         storage.write(path, "TopicModel", *saving.export(saved, recent))
 
     @classmethod
@@ -252,23 +296,23 @@ class TopicModel(TransformerMixin, BaseEstimator, TopicFindings):
     ) -> Self:
         saved = saving.restore(arrays, meta, version, tokenizer)
         model = cls(**saved.parameters)
-        model._state = _State(saved.text, saved.hdp)
-        model._labels, model.notes_, model.evicted_ = saved.labels, saved.notes, np.zeros(0, int)
+        model._state, model._text = saved.state, saved.state.text
+        model.notes_, model.evicted_ = saved.notes, np.zeros(0, int)
         return model
 
     def __getstate__(self) -> dict[str, Any]:
         return {**super().__getstate__(), "_last": None}
 
     def __sklearn_is_fitted__(self) -> bool:
-        return self._state.hdp is not None
+        return self._state is not None
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         """Names for the columns of `transform`."""
-        return self.hdp_.get_feature_names_out()
+        return np.array([f"topic_{topic}" for topic in self.topic_ids_], object)
 
-    def _fitted(self) -> _State:
+    def _fitted(self) -> Fitted:
         state = self._state
-        if state.hdp is None:
+        if state is None:
             raise NotFittedError(
                 "This TopicModel has no topics yet. Call fit, or partial_fit until words recur."
             )
@@ -304,3 +348,9 @@ class TopicModel(TransformerMixin, BaseEstimator, TopicFindings):
         checks.options(self._hdp_parameters())
         with _LOCKS.setdefault(self, RLock()):
             yield checked(vars(self))
+
+
+def _shares(state: Fitted, tokenizer: Tokenizer | None, texts: list[Document]) -> np.ndarray:
+    coded = state.tree.code(state.place(Documents.of(*state.text.count(texts, tokenizer))))
+    shares = np.where(coded.topic[:, None] < 0, state.tree.sizes, coded.shares).astype(np.float64)
+    return shares / shares.sum(axis=1, keepdims=True)

@@ -1,14 +1,17 @@
 """A `TopicModel` as the arrays and metadata of a model file."""
 
 import json
-from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from hdptopics.models.hdp import HDP
+from hdptopics.models.topic_model import columns
+from hdptopics.models.topic_model.fitted import Fitted
 from hdptopics.text.preparation import Preparation
 from hdptopics.text.tokens import Tokenizer, missing_tokenizer
+from hdptopics.tree import Tree
 
 Arrays = dict[str, np.ndarray]
 Meta = dict[str, Any]
@@ -16,9 +19,7 @@ Meta = dict[str, Any]
 
 class Saved(NamedTuple):
     parameters: dict[str, Any]
-    text: Preparation
-    hdp: HDP
-    labels: Mapping[int, str]
+    state: Fitted
     notes: list[str]
 
 
@@ -27,9 +28,13 @@ def export(saved: Saved, recent: bool) -> tuple[Arrays, Meta]:
     had_tokenizer = saved.parameters["tokenizer"] is not None
     parameters = saved.parameters | {"tokenizer": had_tokenizer, "random_state": None}
     parameters = json.loads(json.dumps(parameters, default=_plain))
-    meta = {"parameters": parameters, "notes": saved.notes, "labels": list(saved.labels.items())}
+    meta = {"parameters": parameters, "notes": saved.notes, "labels": list(saved.state.tree.names.items())}
     arrays: Arrays = {}
-    parts = {"text": saved.text.export(recent), "hdp": saved.hdp._export(recent)}
+    parts = {
+        "text": saved.state.text.export(recent),
+        "hdp": saved.state.hdp._export(recent),
+        "tree": saved.state.tree.export(),
+    }
     for part, (own, own_meta) in parts.items():
         meta[part] = own_meta
         arrays |= {f"{part}.{name}": array for name, array in own.items()}
@@ -48,7 +53,9 @@ def restore(arrays: Arrays, meta: Meta, version: int, tokenizer: Tokenizer | Non
         raise ValueError("its words do not match its topics")
     parameters = meta["parameters"] | {"tokenizer": tokenizer, "random_state": hdp.random_state}
     hdp.set_params(n_jobs=parameters["n_jobs"])
-    return Saved(parameters, text, hdp, dict(meta["labels"]), meta["notes"])
+    tree = columns.first_tree(hdp) if version == 1 else Tree.restore(*part("tree"))
+    tree = replace(tree, names=dict(meta["labels"])).followed(tree.leaves, tree.homes, tree.lineage)
+    return Saved(parameters, Fitted(text, hdp, tree), meta["notes"])
 
 
 def _plain(value: Any) -> Any:
