@@ -79,7 +79,9 @@ def fitted_effects(corpus: Corpus, texts: list[list[str]], learned_from: list[li
 def _row(name: str, tables: list[pd.DataFrame], truth: np.ndarray | float) -> None:
     inside = np.mean([covered(table, truth) for table in tables], axis=0)
     effect = np.mean([table["effect"].iloc[0] for table in tables])
-    false = np.mean([(table["significant"] & (truth == 0)).any() for table in tables])
+    false = np.mean(
+        [(t["significant"] & (truth == 0)).sum() / max(t["significant"].sum(), 1) for t in tables]
+    )
     click.echo(f"| {name} | {inside.mean():.1%} | {inside[0]:.1%} | {effect:.3f} | {false:.1%} |")
 
 
@@ -88,9 +90,7 @@ def _row(name: str, tables: list[pd.DataFrame], truth: np.ndarray | float) -> No
 @click.option("--fits", default=200, help="How many of them to fit topics to as well.")
 def main(corpora: int, fits: int) -> None:
     click.echo(f"The true effect on theme 0 is {TRUTH[0]:.3f}, or 0 where age is the cause.\n")
-    click.echo(
-        "| Case | Covered | On theme 0 | Its mean effect | Any false discovery |\n|---|---|---|---|---|"
-    )
+    click.echo("| Case | Covered | On theme 0 | Its mean effect | False discoveries |\n|---|---|---|---|---|")
     seeds = range(corpora)
     _row("Plain", [known_effects(simulate(seed)) for seed in seeds], TRUTH)
     _row("Weighted", [known_effects(simulate(seed, weighted=True)) for seed in seeds], TRUTH)

@@ -143,7 +143,8 @@ def _log_likelihood_ratio(now: np.ndarray, then: np.ndarray) -> np.ndarray:
     from scipy.special import rel_entr
 
     rate = mean_shares(now + then)
-    return ratio(sum(rel_entr(part[TOTAL], rate * weight(part)) for part in (now, then)), lump(now + then))
+    gains = [rel_entr(part[TOTAL], rate * weight(part)) for part in (now, then)]
+    return ratio(np.add(*gains), lump(now + then))
 
 
 def _repeats(change: Change, old: Change, events: Sequence[Event]) -> bool:

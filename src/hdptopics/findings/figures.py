@@ -4,13 +4,13 @@ from collections.abc import Callable, Sequence
 from io import BytesIO
 from math import ceil
 from textwrap import wrap
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator, PercentFormatter
+from matplotlib.ticker import MaxNLocator
 
 from hdptopics.errors import InputError
 
@@ -20,13 +20,13 @@ if TYPE_CHECKING:
     from hdptopics.findings.findings import Findings
 
 FORMATS = ("svg", "pdf", "png")
-WIDTH, LINE = 6.5, 0.2  # inches
+WIDTH, LINE = 6.5, 0.16  # inches
 INK, FAINT = "#1f5a96", "#9a9a9a"
 MOST_LINES = 25
 MOST_PANELS = 12
 PANELS_ACROSS = 4
 LONGEST_LABEL = 42
-STYLE = {
+STYLE: dict[Any, Any] = {
     "font.size": 8,
     "axes.titlesize": 8,
     "axes.spines.top": False,
@@ -60,12 +60,16 @@ def figure(findings: "Findings", name: str, topics: Sequence[int] | None = None)
 
 def effects_figure(effects: "DataFrame") -> Figure:
     """Each effect with its interval, a panel for each level. Of a long table, the first topics and levels."""
-    shown = effects[effects["topic"].isin(effects["topic"].unique()[:MOST_LINES])]
-    levels = sorted(shown["level"].unique()[:MOST_PANELS])
+    if effects.empty:
+        raise InputError("There are no effects to draw.")
+    levels = sorted(effects["level"].unique()[:MOST_PANELS])
+    shown = effects[effects["level"].isin(levels)]
+    most = MOST_LINES if len(levels) <= PANELS_ACROSS else MOST_PANELS
+    shown = shown[shown["topic"].isin(shown["topic"].unique()[:most])]
     order = shown.groupby("topic")["effect"].mean().sort_values(ascending=False).index
     by, baseline = shown.iloc[0][["by", "baseline"]]
     with rc_context(STYLE):
-        page, panels = _grid(len(levels), 0.6 + LINE * len(order))
+        page, panels = _grid(len(levels), 0.5 + LINE * len(order))
         for axes, level in zip(panels, levels, strict=True):
             rows = shown[shown["level"] == level]
             lines = order.get_indexer(rows["topic"])
@@ -98,13 +102,13 @@ def image(page: Figure, format: str) -> bytes:
 def _topics(findings: "Findings", topics: list[int]) -> Figure:
     records = {record["id"]: record for record in findings.topic_records()}
     counted = bool(findings.summary.documents)
-    page, (axes,) = _grid(1, 0.6 + LINE * len(topics))
+    page, (axes,) = _grid(1, 0.5 + LINE * len(topics))
     shares = [records[topic]["document_share" if counted else "share"] for topic in topics]
     bars = axes.barh(range(len(topics)), shares, 0.7, color=INK)
     if counted:
         axes.bar_label(bars, [f"{records[topic]['documents']:,}" for topic in topics], padding=2)
     _label_lines(axes, [records[topic]["label"] for topic in topics])
-    axes.xaxis.set_major_formatter(PercentFormatter(1))
+    axes.xaxis.set_major_formatter(_percent)
     axes.margins(x=0.08)
     part = f" ({len(topics)} of {len(records)} topics)" * (len(topics) < len(records))
     axes.set_xlabel(f"{_share(findings)} of {'documents, and their number' if counted else 'words'}{part}")
@@ -126,7 +130,7 @@ def _trends(findings: "Findings", topics: list[int]) -> Figure:
         axes.set_xticks(
             steps[ticks], [names[tick] for tick in ticks], rotation=40, horizontalalignment="right"
         )
-        axes.yaxis.set_major_formatter(PercentFormatter(1))
+        axes.yaxis.set_major_formatter(_percent)
     # A period of a few rows has an interval that would flatten every line.
     highest = trend.share[shown][:, np.isin(trend.ids, topics)].max()
     panels[0].set_ylim(0, min(1, 1.3 * highest) or 1)
@@ -139,12 +143,12 @@ def _groups(findings: "Findings", topics: list[int]) -> Figure:
     assert groups is not None
     largest = np.sort(np.argsort(-groups.documents, kind="stable")[:MOST_PANELS])
     columns = [groups.ids.index(topic) for topic in topics]
-    page, panels = _grid(len(largest), 0.6 + LINE * len(topics))
+    page, panels = _grid(len(largest), 0.5 + LINE * len(topics))
     for axes, row in zip(panels, largest, strict=True):
         axes.hlines(range(len(topics)), groups.low[row, columns], groups.high[row, columns], INK, linewidth=1)
         axes.scatter(groups.share[row, columns], range(len(topics)), 14, INK)
         axes.set_title(f"{_title(groups.names[row], 16)}\nn = {groups.documents[row]:,}")
-        axes.xaxis.set_major_formatter(PercentFormatter(1))
+        axes.xaxis.set_major_formatter(_percent)
         axes.xaxis.set_major_locator(MaxNLocator(2, steps=[1, 2, 5]))
         _label_lines(axes, [findings.topics.labels[topic] for topic in topics])
     page.supxlabel(f"{_share(findings)} in each group, with 95% intervals", fontsize="medium")
@@ -176,6 +180,10 @@ def _label_lines(axes: Axes, labels: list[str]) -> None:
     axes.tick_params(axis="y", length=0)
     axes.set_axisbelow(True)
     axes.grid(axis="y", color="#eeeeee", linewidth=0.5)
+
+
+def _percent(share: float, _: int) -> str:
+    return f"{100 * share:g}%"
 
 
 def _share(findings: "Findings") -> str:

@@ -50,7 +50,7 @@ class TopicFindings:
         stability: Mapping[int, float] | None = None,
     ) -> Findings:
         """Tables, figures and a methods section, from one pass over the texts."""
-        summary, sample, quoted = Summary(), WordSample.empty(), {}
+        summary, sample, quoted = Summary(), WordSample.empty(), dict[int, str]()
         if self._holds_rows() or any(given is not None for given in (texts, dates, groups, sample_weight)):
             for rows, documents, block in self._coded(texts, dates, groups, sample_weight):
                 summary += Summary.of(rows)
