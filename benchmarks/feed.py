@@ -1,6 +1,6 @@
 """Whether a daily feed's alerts are news and its names stay right: `python -m benchmarks.feed CORPORA`.
 
-CORPORA holds `labelled/banking-large.csv.gz` (text, label) and `labelled/reuters-feed.csv.gz` (date, title, body).
+CORPORA/labelled holds `banking-large.csv.gz` (text, label) and `reuters-feed.csv.gz` (date, title, body).
 """
 
 import logging
@@ -24,7 +24,7 @@ from hdptopics import Run, TopicModel
 INTENTS, FITTED, DAYS, DAILY = 20, 600, 30, 90
 NEWS, NEWS_DAY = 12, 100
 FIRST_FIT, OCTOBER, CRASH_DAYS = "1987-03-06", "1987-10-01", ("1987-10-19", "1987-10-20")
-CRASH = r"(?is)(?=.*\b(?:stocks?|shares?|wall street|dow)\b)(?=.*(?:crash|plung|collaps|sell-?off|f[ae]ll|drop|slid))"
+CRASH = r"(?is)(?=.*\b(?:stocks?|shares|wall street|dow)\b)(?=.*(?:crash|plung|collaps|sell-?off|f[ae]ll))"
 NAMED, DORMANT = 20, 3
 
 
@@ -119,7 +119,7 @@ def _worth_naming(first: pd.DataFrame) -> list[int]:
 def _judge_names(
     named: dict[int, int], labels: pd.Series, first: pd.DataFrame, october: pd.DataFrame
 ) -> None:
-    """A name is right if, by TF-IDF, its rows in October are nearer its rows in March than any other topic's."""
+    """A name is right if, by TF-IDF, its rows in October are nearer its rows in March than any other's."""
     words = TfidfVectorizer(stop_words="english", sublinear_tf=True).fit(first["text"])
 
     def centre(rows: pd.DataFrame) -> np.ndarray:
@@ -136,9 +136,7 @@ def _judge_names(
             verdicts.append("right" if nearness.idxmax() == topic else "wrong")
         titles = "; ".join(rows["title"].sample(min(3, len(rows)), random_state=0).str[:50].str.lower())
         click.echo(f"  {verdicts[-1]:<8}{labels[topic]} ({len(rows)} rows): {titles}")
-    click.echo(
-        f"  names right or dormant in October: {len(named) - verdicts.count('wrong')} of {len(named)} (aim 18)"
-    )
+    click.echo(f"  names right or dormant: {len(named) - verdicts.count('wrong')} of {len(named)} (aim 18)")
 
 
 def speed(questions: pd.DataFrame, encoder: str) -> None:
