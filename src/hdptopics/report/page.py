@@ -1,27 +1,24 @@
-"""Put the findings, the template, the styles and the scripts into one page."""
+"""Put the styles, the scripts and the findings into one page."""
 
 from base64 import b64encode
-from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from hashlib import sha256
 from html import escape
-from importlib.resources import files
 from os import PathLike
 from pathlib import Path
-from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 
 from hdptopics import __version__
 from hdptopics.core import storage
-from hdptopics.findings import Change, Summary, Topics
-from hdptopics.findings.lineage import Event
-from hdptopics.report import content
-from hdptopics.report.passages import Marks, passages
+from hdptopics.findings import Findings
+from hdptopics.report.bundle import bundle
+from hdptopics.report.content import page_data
+from hdptopics.report.context import Context
+from hdptopics.report.records import Record
 
-STYLES = ("base.css", "views.css", "charts.css", "print.css")
-SCRIPTS = ("dom.js", "charts.js", "topic.js", "map.js", "timeline.js", "search.js", "router.js")
+ASSETS = Path(__file__).with_name("assets")
 
 
 @dataclass(frozen=True)
@@ -36,73 +33,31 @@ class Report:
 
     def _repr_html_(self) -> str:
         # The frame keeps the page's styles and scripts apart from the notebook's.
-        frame = 'title="Topic report" sandbox="allow-scripts" style="width:100%;height:760px;border:0"'
-        return f'<iframe {frame} srcdoc="{escape(self.html)}"></iframe>'
+        frame = 'sandbox="allow-scripts allow-downloads" style="width:100%;height:760px;border:0"'
+        return f'<iframe title="Topic report" {frame} srcdoc="{escape(self.html)}"></iframe>'
 
 
-def render(
-    topics: Topics,
-    summary: Summary | None = None,
-    *,
-    title: str = "Topics",
-    events: Iterable[Event] = (),
-    history: Sequence[Any] = (),
-    changes: Iterable[Change] = (),
-    settings: Mapping[str, Any] | None = None,
-    notes: Iterable[str] = (),
-    marks: Marks | None = None,
-    text: bool = True,
-) -> Report:
-    """Write the report of a model and, with a summary, of the documents that it has scored.
+def render(findings: Findings, context: Context | None = None) -> Report:
+    return Report(page(ASSETS, page_data(findings, context or Context())))
 
-    `history` has the model's `documents`, `topics` and `score` in each round. `marks` finds the modelled
-    words in a text. With `text=False`, no document's text or name is in the page.
-    """
-    summary = summary or Summary()
-    examples = passages(topics, summary, marks) if text else {}
-    data: dict[str, Any] = {
-        "topics": content.topic_records(topics, summary, list(events), examples),
-        "themes": [theme._asdict() for theme in topics.themes],
-        "trend": content.trend_record(summary.trend(), topics),
-        "groups": content.group_records(summary.by_group(), topics),
-        "history": content.learning_curve(history),
-    }
-    style, script = _asset(STYLES), _asset(SCRIPTS)
-    page = _template().render(
-        data=data,
-        topics={record["id"]: record for record in data["topics"]},
-        profiles=content.group_profiles(summary.groups, topics),
-        changes=[change for change in changes if change.topic in topics.shares],
-        summary=summary,
-        vocabulary=sum(map(bool, topics.vocabulary)),
-        title=title,
-        settings=dict(settings or {}),
-        notes=list(notes),
-        text=text,
-        version=__version__,
-        style=style,
-        script=script,
-        policy=f"default-src 'none'; style-src {_digest(style)}; script-src {_digest(script)}; "
-        "base-uri 'none'; form-action 'none'",
+
+def page(assets: Path, data: Record | None) -> str:
+    """The page that `assets`/main.js draws. Without `data`, it may ask its own server for that."""
+    sheets = (path for folder in dict.fromkeys([ASSETS, assets]) for path in sorted(folder.glob("styles/*")))
+    style = "\n".join(path.read_text(encoding="utf-8") for path in sheets)
+    script = bundle(assets / "main.js")
+    policy = (
+        f"default-src 'none'; style-src {_digest(style)}; script-src {_digest(script)}; img-src blob: data:; "
+        f"connect-src '{'none' if data else 'self'}'; base-uri 'none'; form-action 'none'"
     )
-    return Report(page)
+    return _template().render(data=data, style=style, script=script, policy=policy, version=__version__)
 
 
 @cache
 def _template() -> Template:
-    environment = Environment(
-        loader=PackageLoader(__package__, "templates"),
-        autoescape=True,
-        undefined=StrictUndefined,
-    )
+    environment = Environment(loader=PackageLoader(__package__), autoescape=True, undefined=StrictUndefined)
     environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
-    environment.filters["percent"] = lambda share: f"{share:.1%}" if not 0 < share < 0.0005 else "<0.1%"
-    environment.filters["counted"] = lambda n, noun: f"{n:,} {noun}{'' if n == 1 else 's'}"
     return environment.get_template("page.html")
-
-
-def _asset(names: Iterable[str]) -> str:
-    return "\n".join((files(__package__) / "assets" / name).read_text(encoding="utf-8") for name in names)
 
 
 def _digest(source: str) -> str:

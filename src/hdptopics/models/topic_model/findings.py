@@ -157,12 +157,14 @@ class TopicFindings:
         stability: Mapping[int, float] | None = None,
     ) -> "Report":
         """The report, written to `path` if given. A notebook shows it. `text=False` quotes no document."""
-        from hdptopics.report import render
+        from hdptopics.report import Context, render
 
         found = self.findings(
             texts, dates=dates, groups=groups, sample_weight=sample_weight, stability=stability
         )
-        page = render(found, title=title, history=self.history_, notes=self.notes_, text=text)
+        page = render(
+            found, Context(title, text, self.notes_, history=self.history_, joins=self.tree_.joins())
+        )
         if path is not None:
             page.save(path)
         return page
