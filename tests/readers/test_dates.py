@@ -30,6 +30,24 @@ SPELLINGS = {
         ),
         *("1709632800", "1709632800000", "2024/03/05 3:04:05 pm GMT+1", "2024/03/05 10:00 Europe/Paris"),
     ],
+    "2024-10-05": [
+        *(
+            "9:15 AM Oct 5, 2024",
+            "9:15 AM · Oct 5, 2024",
+            "21:15 Okt 5 2024",
+            "9:15 out 5 2024",
+            "9:15 ott 5 24",
+        ),
+        *("9:15 PM EDT Oct 5, 2024", "9:15 PM - 5 Oct 2024", "9:15-5-Oct-2024", "Sat 9:15 Oct. 5, 2024"),
+        *(
+            "5. Oktober 2024 um 9:15 Uhr",
+            "5 octobre 2024 à 9h15",
+            "5 oct 2024 9:15 a. m.",
+            "5 Oct 2024 9:15 MSK",
+        ),
+    ],
+    "2024-09-05": ["9:15 AM Sept 5, 2024", "9:15 set 5 2024", "5 Sept 2024 9:15 CEST"],
+    "2024-08-05": ["9:15 août 5 2024"],
     "2024-04-01": ["2024-04", "4/2024", "202404", "April 2024", "Apr-24", "2024-Q2", "Q2 2024", "2024-W14"],
     "1790-01-01": ["1790", "1790.0"],
     "NaT": ["", " ", "NA", "n/a", "null", "#N/A"],
@@ -51,7 +69,7 @@ def test_one_date_anywhere_proves_the_order(save):
 
 def test_an_ambiguous_column_needs_the_order():
     texts = ["01/01/2024", "01/02/2024"]
-    with pytest.raises(InputError, match=r"2024-01-02 or 2024-02-01.*--date-order"):
+    with pytest.raises(InputError, match=r"2024-01-02 or 2024-02-01.*`date_order="):
         days(texts)
     assert days(texts, "mdy")[1] == "2024-01-02"
     assert days(texts, "dmy")[1] == "2024-02-01"
@@ -88,4 +106,4 @@ def test_a_column_is_read_right_or_refused_as_ambiguous(moments, pattern):
     try:
         assert days([moment.strftime(pattern) for moment in moments]) == [str(m.date()) for m in moments]
     except InputError as error:
-        assert "--date-order" in str(error)
+        assert "`date_order=" in str(error)

@@ -8,7 +8,7 @@ import openpyxl
 import pytest
 
 from hdptopics.errors import InputError
-from hdptopics.readers import Table
+from hdptopics.readers import Options, Table
 
 ANSWERS = [
     "The café was lovely, but the crème brûlée was burnt",
@@ -90,7 +90,7 @@ def test_other_scripts(save, read, encoding, text):
 def test_a_given_encoding_is_obeyed(save, read):
     path = save("a.csv", "text\ncafé au lait\n".encode("cp437"))
     assert read(path, encoding="cp437")[1] == ["café au lait"]
-    with pytest.raises(InputError, match=r"not all utf-8.*--encoding"):
+    with pytest.raises(InputError, match=r"not all utf-8.*`encoding="):
         read(path, encoding="utf-8")
     for name in ("klingon", "hex"):
         with pytest.raises(InputError, match="no encoding"):
@@ -108,6 +108,75 @@ def test_one_column_keeps_its_commas_and_blank_answers(save, read, name):
 
 def test_a_title_over_one_column(save, read):
     assert read(save("a.csv", "Spring survey\n\nanswer\ngood\nbad\n")) == [["answer"], ["good"], ["bad"]]
+
+
+@pytest.mark.parametrize(
+    "top",
+    [
+        ["Spring survey", "Made in March", "answer"],
+        ["Export", "", "Ticket"],
+        ["Spring survey of our customers", "", "What did you think of the delivery of your parcel?"],
+    ],
+)
+def test_a_title_that_is_plainly_no_header_is_skipped(save, read, top):
+    rows = [[text] for text in top + [f"parcel {i} came late and was wet" for i in range(9)]]
+    assert read(save("a.csv", as_csv(rows))) == read(save("a.xlsx", as_xlsx(a=rows))) == rows[len(top) - 1 :]
+
+
+@pytest.mark.parametrize(
+    ("second", "name"),
+    [
+        (["", "Response", "Other (please specify)", "Response"], "Other (please specify)"),
+        (["", "Response", "Other (please specify)", "Open-Ended Response"], "Other (please specify)"),
+        (["", "Respuesta", "Otro (especifique)", "Respuesta abierta"], "Otro (especifique)"),
+        (["", "Bus", "Train", ""], "Train"),
+    ],
+)
+@pytest.mark.parametrize("ids", ["1180{}", "R_{}x"])
+@pytest.mark.parametrize("title", [[], [["Travel survey"], []]])
+def test_a_second_header_row_is_no_respondent_and_names_blank_columns(save, read, second, name, ids, title):
+    first = ["Respondent ID", "How did you come?", "", "Why?"]
+    body = [
+        [ids.format(i), *(["Bus", ""] if i % 3 else ["", "Train"]), f"it costs {i} less"] for i in range(12)
+    ]
+    rows = [*title, first, second, *body[:6], first, second, *body[6:]]  # two exports, joined
+    for path in save("a.csv", as_csv(rows[:-8] + body[6:])), save("a.xlsx", as_xlsx(a=rows[:-8] + body[6:])):
+        assert read(path) == [[*first[:2], name, first[3]], *body]
+    assert read(save("a.csv", as_csv(rows)))[1:] == body
+
+
+def test_a_second_header_row_needs_no_ids_or_blank_names(save, read):
+    body = [["Bus", f"it costs {i} less"] for i in range(9)]
+    assert read(save("a.csv", as_csv([["How?", "Why?"], ["Response"] * 2, *body]))) == [
+        ["How?", "Why?"],
+        *body,
+    ]
+    rows = [["id", "Wie?", "Warum?"], *([str(i), *row] for i, row in enumerate(body))]
+    assert read(save("a.csv", as_csv([rows[0], ["", "Antwort", "Offene Antwort"], *rows[1:]]))) == rows
+
+
+def test_a_respondent_with_no_id_or_another_choice_stays(save, read):
+    for first in ["", "Bus", "it is near"], ["7", "Other (please specify)", ""]:
+        rows = [
+            ["id", "How?", "Why?"],
+            first,
+            *([str(10 + i), "Bus", f"it costs {i} less"] for i in range(9)),
+        ]
+        assert read(save("a.csv", as_csv(rows))) == rows
+
+
+def test_each_sheet_has_its_own_fingerprint(save):
+    path = save("a.xlsx", as_xlsx(jan=CLEAN, feb=CLEAN[:4]))
+    jan, first, feb = (
+        Table([path], Options(sheet=name)).sources[0].fingerprint for name in ("jan", "1", "feb")
+    )
+    assert jan == first != feb
+
+
+def test_a_row_of_totals_is_left_out_with_a_note(save):
+    for rows, noted in ([*CLEAN, ["Total", "8", ""], ["", "", ""]], True), (CLEAN, False):
+        for path in save("a.csv", as_csv(rows).encode("utf-16")), save("a.xlsx", as_xlsx(a=rows)):
+            assert Table([path]).notes == [f"The last row of {path} holds totals, and is left out."] * noted
 
 
 def test_blank_and_repeated_names(save, read):
@@ -131,7 +200,7 @@ def test_no_row_is_lost_to_a_missing_header(save, read):
 
 def test_an_ambiguous_header_is_asked_for(save, read):
     path = save("a.csv", "the soup was cold when it came\nnice staff\nlong wait\n")
-    with pytest.raises(InputError, match=r"row 1.*--header 0"):
+    with pytest.raises(InputError, match=r"row 1.*`header=0"):
         read(path)
     assert len(read(path, header=0)) == 4
     assert len(read(path, header=1)) == 3
@@ -179,7 +248,7 @@ def test_sheets(save, read):
     assert read(path) == CLEAN
     assert "'data'" in Table([path]).notes[0]
     path = save("b.xlsx", as_xlsx(May=CLEAN, June=CLEAN[:2]))
-    with pytest.raises(InputError, match=r"'May', 'June'.*--sheet"):
+    with pytest.raises(InputError, match=r"'May', 'June'.*`sheet="):
         read(path)
     assert read(path, sheet="june") == read(path, sheet="2") == CLEAN[:2]
     with pytest.raises(InputError, match="no sheet 'July'"):
@@ -198,11 +267,11 @@ def test_a_stray_far_cell_is_refused(tmp_path, read):
         read(tmp_path / "a.xlsx")
 
 
-@pytest.mark.parametrize("top", [["Spring survey", "Ticket"], ["Spring survey", "Made in March", "answer"]])
+@pytest.mark.parametrize("top", [["Spring survey", "Ticket"], ["Spring survey", "How was your parcel?"]])
 def test_a_title_that_may_be_the_header_of_one_column_is_asked_about(save, read, top):
     texts = [f"parcel {i} came late and was wet" for i in range(9)]
     path = save("a.csv", "\n".join(top + texts))
-    with pytest.raises(InputError, match=f"--header {len(top)}"):
+    with pytest.raises(InputError, match=f"`header={len(top)}"):
         read(path)
     assert read(path, header=len(top)) == [[text] for text in top[-1:] + texts]
 

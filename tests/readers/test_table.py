@@ -143,6 +143,23 @@ def test_inputs_are_matched_by_column_name(save, read):
         Table(paths).column("place")
 
 
+def test_several_text_columns_are_joined(save):
+    table = Table([save("a.csv", "id,liked,change\n1,the books,the bus\n2,,the gate\n3, ,\n")])
+    assert table.text_columns(["Change", "liked", "change"]) == ["change", "liked"]
+    assert list(table.texts("liked", "change")) == ["the books\n\nthe bus", "the gate", ""]
+
+
+def test_a_dataframe_is_an_input(save, read):
+    days = pd.to_datetime(["2024-01-31", None])
+    frame = pd.DataFrame({"text": pd.array(["a b", None], "string"), 7: [1.0, None], "day": days})
+    frame.index = pd.Index(["x", "y"], name="id")
+    assert read(frame) == [["id", "text", "7", "day"], ["x", "a b", "1", "2024-01-31"], ["y", "", "", ""]]
+    assert read(FRAME, save("a.csv", CSV)) == ROWS + ROWS[1:]
+    assert read(pd.Series(["a b"])) == [["text"], ["a b"]]
+    a, b, c = (source.fingerprint for source in Table([FRAME, FRAME.copy(), FRAME[:2]]).sources)
+    assert a == b != c
+
+
 def test_fingerprints_follow_the_content(save):
     table = Table(
         [save("a.csv", CSV), save("b.csv.gz", gzip.compress(CSV.encode())), save("c.csv", CSV + "4,x")]
@@ -176,14 +193,14 @@ def test_the_text_column_is_found_only_when_obvious(save, columns, expected):
     if expected:
         assert table.text_column() == expected
     else:
-        with pytest.raises(InputError, match="--text.*" + ", ".join(map(repr, columns))):
+        with pytest.raises(InputError, match="`text=`.*" + ", ".join(map(repr, columns))):
             table.text_column()
 
 
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        ("a.pdf", b"%PDF-1.7", "not a format"),
+        ("a.pdf", b"%PDF-1.7", "a whole PDF"),
         ("a.csv.gz", gzip.compress(CSV.encode())[:-9], "Cannot read"),
         ("a.xlsx", b"PK\x03\x04 cut short", "workbook"),
         ("a.parquet", FRAME.to_parquet()[:-9], "Parquet"),

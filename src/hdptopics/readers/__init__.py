@@ -2,7 +2,8 @@
 
 from hdptopics.readers.counts import Counts, is_counts
 from hdptopics.readers.dates import Dates
+from hdptopics.readers.part import joined
 from hdptopics.readers.source import EmptyInputError, Options
 from hdptopics.readers.table import Table
 
-__all__ = ["Counts", "Dates", "EmptyInputError", "Options", "Table", "is_counts"]
+__all__ = ["Counts", "Dates", "EmptyInputError", "Options", "Table", "is_counts", "joined"]

@@ -5,12 +5,14 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from hdptopics.errors import InputError
 from hdptopics.readers import limits
 from hdptopics.readers.formats import COUNT_FORMATS, format_of
-from hdptopics.readers.source import EmptyInputError, Inputs, Options, Source, is_stream, open_source
+from hdptopics.readers.frames import is_frame
+from hdptopics.readers.inputs import Inputs
+from hdptopics.readers.source import EmptyInputError, Options, Source, is_stream, open_source
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_matrix
@@ -21,11 +23,11 @@ _VOCABULARY_NAME = re.compile(r"(.*[._-])?(vocab|vocabulary)([._-].*)?|(words|te
 _NOT_A_LIST = (".json", ".pkl", ".npy", ".npz", ".py")
 
 
-def is_counts(inputs: Sequence[str | Path], options: Options = Options()) -> bool:  # noqa: B008
+def is_counts(inputs: Sequence[Any], options: Options = Options()) -> bool:  # noqa: B008
     """Whether the inputs are count files. Standard input is, only if `options.format` says so."""
     if options.format:
         return options.format in COUNT_FORMATS
-    files = [name for name in inputs if not is_stream(name) and not Path(name).is_dir()]
+    files = [name for name in inputs if not (is_frame(name) or is_stream(name) or Path(name).is_dir())]
     return any(format_of(open_source(name, options), options) in COUNT_FORMATS for name in files)
 
 
@@ -122,7 +124,7 @@ class Counts(Inputs):
         if self.width > limits.WORDS:
             raise sources[widths.index(self.width)].too_large(f"over {limits.WORDS:,} words")
         self.words = self._fitted(words) if words else [str(column) for column in range(self.width)]
-        self._opened = [
+        self.opened = [
             (source, [CountPart(matrix.blocks, self.width)])
             for source, matrix in zip(sources, matrices, strict=True)
         ]
@@ -131,7 +133,7 @@ class Counts(Inputs):
         paths = [vocab] if vocab else [_vocabulary_beside(source, self.notes) for source in sources]
         lists = [_read_words(path, options) for path in dict.fromkeys(paths) if path]
         if not lists:
-            self.notes.append("No vocabulary was found, so words are shown as numbers; --vocab names one.")
+            self.notes.append("No vocabulary was found, so words are shown as numbers; `vocab=` names one.")
         if any(words != lists[0] for words in lists):
             raise InputError("The count files have different vocabularies beside them, but must share one.")
         return lists[0] if lists else []
@@ -147,7 +149,7 @@ class Counts(Inputs):
         if len(words) != self.width:
             raise InputError(
                 f"The vocabulary has {len(words):,} lines, but the counts have {self.width:,} words. "
-                "Give the file that belongs to them, with one word a line, as --vocab."
+                "Give the file that belongs to them, with one word a line, as `vocab=`."
             )
         return words
 

@@ -14,23 +14,7 @@ from hdptopics.errors import InputError
 
 DATE_ORDERS = ("dmy", "mdy", "ymd")
 
-_MISSING = {
-    "",
-    "-",
-    "--",
-    ".",
-    "?",
-    "na",
-    "n/a",
-    "#n/a",
-    "nan",
-    "nat",
-    "null",
-    "none",
-    "unknown",
-    "n.d.",
-    "0000-00-00",
-}
+_MISSING = {"", *"- -- . ? na n/a #n/a nan nat null none unknown n.d. 0000-00-00".split()}  # noqa: SIM905
 # English, French, German, Spanish, Italian, Portuguese and Dutch, without accents.
 _MONTH_NAMES = (
     "january janvier januar janner enero gennaio janeiro januari",
@@ -54,9 +38,10 @@ _MONTHS = {
     if name[:size] != "jui"
 }
 _ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d(?=[T ]\d\d:|$)")
+_ZONE = rf"(?!(?:{'|'.join(_MONTHS)})\b)(z\b|utc|gmt|msk|uhr|[a-z]+/[a-z_]+|[a-z]{{1,3}}[sde]?t\b)"
 _TIME = re.compile(
-    r"(t|\bat )?(?<![\d:])\d\d?:\d\d(:\d\d([.,]\d+)?)? ?([ap]\.?m\b\.?)?"
-    r" ?(z\b|utc|gmt|[a-z]+/[a-z_]+|[a-z]{1,3}[sde]?t\b)? ?([-+]\d\d?(:?\d\d)?)?( \(.*\))?"  # the zone
+    r"((?<=\d)t|\b(at|um|a|a las|as|alle|om) )?(?<![\d:])\d\d?[:h]\d\d(:\d\d([.,]\d+)?)? ?([ap]\.? ?m\b\.?)?"
+    rf" ?{_ZONE}? ?([-+]\d\d?(:?\d\d)?(?![\d./-]))?( \(.*\))?"
     r"|(?<=\d{8})t\d{4,6}z?"
 )
 _FILLER = re.compile(
@@ -164,7 +149,7 @@ class Dates:
         if len(possible) > 1:
             raise InputError(
                 f"{text!r} in column {self.column!r} could be {' or '.join(map(str, sorted(possible)))}. "
-                "Say which with --date-order dmy (day first), mdy or ymd."
+                "Say which with `date_order='dmy'` (day first), 'mdy' or 'ymd'."
             )
         if not possible:
             order = f" in the order {self.order}" if found else ""

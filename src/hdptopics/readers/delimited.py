@@ -8,9 +8,9 @@ from itertools import islice
 
 from hdptopics.errors import InputError
 from hdptopics.readers import limits
-from hdptopics.readers.grid import body, grid_part
+from hdptopics.readers.grid import body, grid_part, note_totals
 from hdptopics.readers.header import Header, find_header, sample
-from hdptopics.readers.part import Part, Row, gather
+from hdptopics.readers.part import Part, Row, part_of
 from hdptopics.readers.source import Options, Source
 
 DELIMITERS = ",;\t|"
@@ -69,7 +69,8 @@ def _rows(source: Source, delimiter: str) -> Iterator[Row]:
 
 
 def open_csv(source: Source, options: Options, notes: list[str]) -> list[Part]:
-    rows = partial(_rows, source, _delimiter(source, options.delimiter))
+    delimiter = _delimiter(source, options.delimiter)
+    rows = partial(_rows, source, delimiter)
     header = find_header(source.name, rows, options.header)
     lengths = [line.length for line in sample(rows) if line.number > header.last]
     unsplit = not options.delimiter and lengths.count(1) > len(lengths) / 2
@@ -78,8 +79,10 @@ def open_csv(source: Source, options: Options, notes: list[str]) -> list[Part]:
     elif unsplit:
         raise InputError(
             f"The header of {source.name} has {len(header.row)} columns, but most rows have one. "
-            "If each line is a document, use --format lines; otherwise name the separator with --delimiter."
+            "If each line is a document, give `format='lines'`; if not, give the separator as `delimiter=`."
         )
+    if len(header.row) > 1:
+        note_totals(source.name, next(csv.reader([source.last_line()], delimiter=delimiter)), notes)
     return [grid_part(source.name, rows, header, notes)]
 
 
@@ -91,4 +94,4 @@ def open_lines(source: Source, options: Options, notes: list[str]) -> list[Part]
     rows = partial(body, source.name, partial(_line_rows, source), Header([""], 0, 0), True)
     if not options.format:
         notes.append(f"Each line of {source.name} is read as one document.")
-    return [Part(("text",), partial(gather, source.name, rows, [0]))]
+    return [part_of(source.name, ["text"], rows)]

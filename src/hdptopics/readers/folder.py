@@ -1,20 +1,19 @@
-"""A folder of text files, one document each, or of tables."""
+"""A folder of documents, one in each file, or of tables."""
 
 import hashlib
 import os
 import re
-from collections.abc import Iterator
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
 
 from hdptopics.errors import InputError
-from hdptopics.readers import limits
-from hdptopics.readers.formats import SUFFIXES
-from hdptopics.readers.part import Part, Row, gather
+from hdptopics.readers.documents import File, document_parts
+from hdptopics.readers.formats import DOCUMENT_FORMATS, FORMATS, kind_of
+from hdptopics.readers.part import Part
 from hdptopics.readers.source import Options, Source
 
-FILES_IN_A_PART = 2000
-_TEXT_SUFFIX = re.compile(r"|\.(txt|text|md|markdown|rst|tex|html?|eml|\d+)")
+ENCLOSURES = 9  #: so few Word or PDF files beside a table are its questionnaire and reports, not a corpus
+_TEXT_SUFFIX = re.compile(r"|\.(txt|text|md|markdown|rst|tex|\d+)")
 _NOT_THE_USERS = re.compile(r"\.|~\$|__MACOSX$|_SUCCESS$|_(common_)?metadata$")
 
 
@@ -37,47 +36,48 @@ def _listing(root: Path) -> list[Path]:
     )
 
 
-def _rows(root: Path, files: list[Source]) -> Iterator[Row]:
-    for file in files:
-        with file.text() as stream:
-            text = stream.read(limits.CELL + 1)
-        if len(text) > limits.CELL:
-            raise file.too_large(f"over {limits.CELL:,} characters for one document")
-        path = file.path.relative_to(root)
-        yield path.as_posix(), "/".join(path.parts[:-1]), text
+def _is_document(file: File) -> bool:
+    return file.kind in DOCUMENT_FORMATS if file.kind else bool(_TEXT_SUFFIX.fullmatch(file.source.suffix))
 
 
 class Folder:
-    """Its `tables` are inputs in their own right, if they outnumber its `texts`."""
+    """Its `tables` are inputs in their own right, if they outnumber its `documents`."""
 
     def __init__(self, root: Path, options: Options, notes: list[str]) -> None:
-        self.name, self.root = str(root), root.absolute()
-        files = [Source(path, str(path), options.encoding) for path in _listing(root)]
-        texts = [file for file in files if _TEXT_SUFFIX.fullmatch(file.suffix)]
-        tables = files if options.format else [file for file in files if file.suffix in SUFFIXES]
-        self.texts, self.tables = ([], tables) if options.format or len(tables) > len(texts) else (texts, [])
+        self.name = str(root)
+        sources = [Source(path, str(path), options.encoding) for path in _listing(root)]
+        files = [
+            File(source, options.format or kind_of(source), Path(source.name).relative_to(root).as_posix())
+            for source in sources
+        ]
+        documents = list(filter(_is_document, files))
+        tables = [
+            file.source
+            for file in files
+            if (options.format or file.kind in FORMATS) and not _is_document(file)
+        ]
+        enclosures = min(sum(file.kind in ("word", "pdf") for file in documents), ENCLOSURES)
+        self.documents, self.tables = (
+            ([], tables) if len(tables) > len(documents) - enclosures else (documents, [])
+        )
+        read = {*self.tables, *(file.source for file in self.documents)}
         if not files:
             notes.append(f"The folder {root} has no text files or tables.")
-        elif not (self.texts or self.tables):
+        elif not read:
             raise InputError(
-                f"The folder {root} has no text files or tables. Save the documents as .txt files."
+                f"The folder {root} has no text files or tables: {sources[0].name} is "
+                f"{files[0].kind or 'in no known format'}. Save the documents as plain text, .docx or PDF."
             )
-        read = set(self.texts + self.tables)
-        if skipped := [file.name for file in files if file not in read]:
-            kind = "plain text" if self.texts else "tables"
+        if skipped := [source.name for source in sources if source not in read]:
+            kind = "documents that can be read" if self.documents else "tables"
             notes.append(
                 f"Left out {len(skipped):,} of the files in {root} as not {kind}, such as {skipped[0]}."
             )
 
     @cached_property
     def fingerprint(self) -> str:
-        return hashlib.sha256("".join(sorted(file.fingerprint for file in self.texts)).encode()).hexdigest()
+        each = sorted(file.source.fingerprint for file in self.documents)
+        return hashlib.sha256("".join(each).encode()).hexdigest()
 
     def parts(self) -> list[Part]:
-        nested = any(file.path.parent != self.root for file in self.texts)
-        names, positions = (("file", "folder", "text"), (0, 1, 2)) if nested else (("file", "text"), (0, 2))
-        chunks = (self.texts[i : i + FILES_IN_A_PART] for i in range(0, len(self.texts), FILES_IN_A_PART))
-        return [
-            Part(names, partial(gather, self.name, partial(_rows, self.root, chunk), positions))
-            for chunk in chunks
-        ]
+        return document_parts(self.name, self.documents, any("/" in file.name for file in self.documents))

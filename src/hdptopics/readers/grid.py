@@ -14,7 +14,8 @@ _TOTAL = re.compile(r"((grand )?total[es]?|sum|summe|gesamt|totaal):?", re.IGNOR
 
 def body(name: str, rows: Rows, header: Header, keep_blank: bool) -> Iterator[Row]:
     """The rows under the header, padded to its length. Blank rows at the end are never kept."""
-    names, width, blanks = header.row, len(header.row), 0
+    width, blanks = len(header.row), 0
+    repeats = [] if keep_blank else [_padded(row, width) for row in header.written]
     for number, row in islice(enumerate(rows(), 1), header.last, None):
         if not ((row and row[0].strip()) or any(map(str.strip, row))):
             blanks += keep_blank
@@ -28,14 +29,23 @@ def body(name: str, rows: Rows, header: Header, keep_blank: bool) -> Iterator[Ro
                     f"Row {number} of {name} has {len(row)} cells, but there are {width} columns. "
                     "Put quotes around a text that holds the separator, or give every column a name."
                 )
-            row = [*row[:width], *[""] * (width - len(row))]
-        if keep_blank or row != names:  # files that were joined repeat their header
+            row = _padded(row, width)
+        if row not in repeats:  # files that were joined repeat their header
             yield row
 
 
-def _is_footer(row: Row) -> bool:
-    label, *rest = (text.strip() for text in row if text.strip())
-    return bool(_TOTAL.fullmatch(label)) and all(map(is_value, rest)) if rest else label == "```"
+def _padded(row: Row, width: int) -> Row:
+    return [*row[:width], *[""] * (width - len(row))]
+
+
+def _is_totals(row: Row) -> bool:
+    cells = [text.strip() for text in row if text.strip()]
+    return len(cells) > 1 and bool(_TOTAL.fullmatch(cells[0])) and all(map(is_value, cells[1:]))
+
+
+def note_totals(name: str, last: Row, notes: list[str]) -> None:
+    if _is_totals(last):
+        notes.append(f"The last row of {name} holds totals, and is left out.")
 
 
 def _without_footer(rows: Rows) -> Iterator[Row]:
@@ -45,7 +55,7 @@ def _without_footer(rows: Rows) -> Iterator[Row]:
         if last is not None:
             yield last
         last = row
-    if last is not None and not _is_footer(last):
+    if last is not None and not (_is_totals(last) or "".join(last).strip() == "```"):
         yield last
 
 

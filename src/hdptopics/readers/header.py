@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter
-from itertools import islice
+from collections.abc import Sequence
+from itertools import islice, zip_longest
 from typing import NamedTuple
 
 from hdptopics.errors import InputError
@@ -17,6 +18,7 @@ SAMPLE_ROWS, SAMPLE_CHARACTERS, TITLE_ROWS = 200, 1 << 22, 30
 _NUMBER = re.compile(r"[-+$€£]?\d[\d.,:/ \u00a0\u202f-]*(e[-+]?\d+|%)?", re.IGNORECASE)
 _REMARK = re.compile(r"#\s.*\S|sep=.?|```\w*|.*:")
 _SURVEY_MARK = re.compile(r'\{"ImportId":.*|\{\'ImportId\':.*|Open-Ended Response')
+_KIND_OF_ANSWER = re.compile(r"(open-ended )?response|.*\(please specify\)", re.IGNORECASE)
 _QUESTION = re.compile(r"Q\d.*|.*[?？].*|.*:", re.DOTALL)
 
 
@@ -32,6 +34,7 @@ class Header(NamedTuple):
     row: Row
     first: int  # the numbers of the header's first and last rows; 0 when there is none
     last: int
+    written: Sequence[Row] = ()  # those rows as they stand
 
 
 def sample(rows: Rows, count: int = SAMPLE_ROWS) -> list[Line]:
@@ -104,7 +107,7 @@ def _ambiguous(name: str, line: Line) -> InputError:
     shown = ", ".join(line.cells.values())[:60]
     return InputError(
         f"Cannot tell whether row {line.number} of {name} ({shown!r}) names the columns. "
-        f"If so, give --header {line.number}; if not, give the row that does, or --header 0 for none."
+        f"If so, give `header={line.number}`; if not, give the row that does, or `header=0` for none."
     )
 
 
@@ -117,12 +120,34 @@ def _first_full(lines: list[Line]) -> int:
         remark = len(used) > 1 and _REMARK.fullmatch(start) and all(map(is_value, rest))
         if not remark and all(i in line.cells for i in used[1:] or used):  # an index column has no name
             return at
-    return 0
+    return next((at for at, line in enumerate(lines[:TITLE_ROWS]) if len(line.cells) > len(used) / 2), 0)
+
+
+def _has_second_row(lines: list[Line], at: int) -> bool:
+    """Whether the next row gives each question's kind of answer or its choices, as SurveyMonkey's does.
+
+    Such a row is blank where every respondent has an id, and names the columns that have no name.
+    """
+    if len(lines) < at + 3:
+        return False
+    above, line, *rest = (line.cells for line in lines[at:])
+    below = [cells for cells in rest if cells not in (above, line)]  # joined files repeat both
+    if len(above) < 2 or any(map(is_value, above.values())):
+        return False
+    if all(map(_KIND_OF_ANSWER.fullmatch, line.values())):
+        return True
+    ids = {i for i in above if len({cells.get(i) for cells in below} - {None}) == len(below)}
+    unnamed = {i for cells in (line, *below) for i in cells} - above.keys()
+    named = unnamed <= line.keys() if unnamed else any(map(is_text_name, line.values()))
+    return named and min(above) in ids - line.keys()
 
 
 def _past_titles(lines: list[Line]) -> int:
     """The index of the first row that is part of the table."""
     full, top = _first_full(lines), list(lines[0].cells.values())
+    for at in range(full + 1):
+        if _has_second_row(lines, at):
+            return at
     if len(top) == 1 and (_is_name(top[0]) or top[0].endswith("?")) and not _typed(_below(lines, full)):
         return 0
     # In a narrow or sparse table a title can be as full as the rows, so look a little further.
@@ -139,18 +164,29 @@ def _past_titles(lines: list[Line]) -> int:
     return fullest if blank_names or _looks_like_data(lines, full) else full
 
 
-def _rival(lines: list[Line], at: int) -> Line | None:
+def _under_title(name: str, lines: list[Line], at: int) -> int:
     """Above one column a title looks like a header, so look under it for a row that is unlike the texts."""
-    if len(lines[at].cells) > 1:
-        return None
     texts = [" ".join(line.cells.values()) for line in lines]
+    if len(lines[at].cells) > 1:
+        return at
+    titled = not (_is_name(texts[at]) or _QUESTION.fullmatch(texts[at]))
     for below in range(at + 1, min(at + 4, len(lines) - 5)):
-        text = texts[below]
-        short = len(text.split()) < 4 and 2 * len(text) < min(map(len, texts[below + 1 :]))
-        under_title = " " in texts[at] and not (is_missing(text) or _SURVEY_MARK.fullmatch(text))
-        if len(lines[below].cells) == 1 and (_has_name(lines, below) or (short and under_title)):
-            return lines[below]
-    return None
+        line, text, rest = lines[below], texts[below], texts[below + 1 :]
+        if len(line.cells) > 1 or is_missing(text) or _SURVEY_MARK.fullmatch(text):
+            continue
+        short = len(text.split()) < 4 and 2 * len(text) < min(map(len, rest))
+        asks = (
+            titled
+            and _QUESTION.fullmatch(text)
+            and sum(map(bool, map(_QUESTION.fullmatch, rest))) < len(rest) / 20
+        )
+        # Where no answer is blank, an empty row can only be the one under a title.
+        apart = line.number > lines[below - 1].number + 1 and lines[-1].number - line.number == len(rest)
+        if titled and (_has_name(lines, below) or (apart and (short or asks))):
+            return below
+        if _has_name(lines, below) or ((short or asks) and " " in texts[at]):
+            raise _ambiguous(name, line)
+    return at
 
 
 def _describes(text: str, name: str) -> bool:
@@ -165,7 +201,8 @@ def _last_header_row(lines: list[Line], at: int, guess: bool) -> int:
     for line in lines[at + 1 : at + 3]:
         names, values = _kinds(line, typed)
         named = len(names) > 1 or any(_describes(line.cells[i], header.cells.get(i, "")) for i in names)
-        if any(map(_SURVEY_MARK.fullmatch, line.cells.values())):
+        second = line is lines[at + 1] and _has_second_row(lines, at)
+        if second or any(map(_SURVEY_MARK.fullmatch, line.cells.values())):
             last = line
         elif values:
             break
@@ -187,13 +224,14 @@ def find_header(name: str, rows: Rows, given: int | None) -> Header:
         at = _past_titles(lines)
         if _looks_like_data(lines, at):
             return none
-        if rival := _rival(lines, at):
-            raise _ambiguous(name, rival)
+        at = _under_title(name, lines, at)
         texts = lines[at].cells.values()
         sentence = any(len(text.split()) > 5 and not _QUESTION.fullmatch(text) for text in texts)
         if sentence and not _looks_like_names(lines, at):
             raise _ambiguous(name, lines[at])
     elif (at := next((at for at, line in enumerate(lines) if line.number == given), -1)) < 0:
         raise InputError(f"Row {given} of {name} is empty, so it cannot be the header.")
-    number = lines[at].number
-    return Header(next(islice(rows(), number - 1, None)), number, _last_header_row(lines, at, given is None))
+    first, last = lines[at].number, _last_header_row(lines, at, given is None)
+    written = list(islice(rows(), first - 1, last))
+    names = [next(filter(str.strip, cells), "") for cells in zip_longest(*written[:2], fillvalue="")]
+    return Header(names, first, last, written)

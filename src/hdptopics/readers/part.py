@@ -6,6 +6,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain
 from typing import Any
 
@@ -57,9 +58,16 @@ def cell(value: Any) -> str:
             return value.decode(errors="backslashreplace")
         case list() if all(isinstance(item, str) for item in value):
             return ", ".join(value)
+        case list() if all(isinstance(item, str) or _is_styled(item) for item in value):
+            return "".join(item if isinstance(item, str) else cell(item["text"]) for item in value)
         case list() | dict():
             return json.dumps(value, ensure_ascii=False, default=str)
     return str(value)
+
+
+def _is_styled(item: Any) -> bool:
+    """A piece of a message in Telegram's exports, such as a word in bold."""
+    return isinstance(item, dict) and item.keys() >= {"type", "text"}
 
 
 def strings(texts: Sequence[str]) -> pa.Array:
@@ -72,6 +80,14 @@ def strings(texts: Sequence[str]) -> pa.Array:
         data = b"".join(encoded)
     offsets = np.fromiter(chain([0], map(len, pieces)), np.int32, len(texts) + 1).cumsum(dtype=np.int32)
     return pa.StringArray.from_buffers(len(texts), pa.py_buffer(offsets), pa.py_buffer(data))
+
+
+def joined(columns: Sequence[pa.Array]) -> pa.Array:
+    """One text for each row: its cells that are not blank, with an empty line between them."""
+    if len(columns) == 1:
+        return columns[0]
+    rows = zip(*(column.to_pylist() for column in columns), strict=True)
+    return strings(["\n\n".join(filter(str.strip, cells)) for cells in rows])
 
 
 def gather(name: str, rows: Rows, positions: Sequence[int], wanted: Sequence[int]) -> Iterator[Block]:
@@ -97,6 +113,8 @@ class Part:
 
     names: tuple[str, ...]  # its own columns
     read: Callable[[Sequence[int]], Iterator[Block]]
+    texts: tuple[str, ...] = ()  # the columns that make a document, where the format says so
+    date: str | None = None  # and the one that dates it
     columns: tuple[str, ...] = ()  # the columns of the whole table
 
     def blocks(self, columns: Sequence[str] | None = None) -> Iterator[pa.RecordBatch]:
@@ -110,3 +128,10 @@ class Part:
             yield pa.RecordBatch.from_arrays(
                 [strings([""] * rows) if i is None else read[i] for i in found], columns
             )
+
+
+def part_of(
+    name: str, columns: Sequence[str], rows: Rows, texts: tuple[str, ...] = (), date: str | None = None
+) -> Part:
+    """The part whose rows have one cell for each of `columns`."""
+    return Part(tuple(columns), partial(gather, name, rows, range(len(columns))), texts, date)

@@ -9,7 +9,7 @@ from typing import IO, Any
 
 from hdptopics.errors import InputError
 from hdptopics.readers import limits
-from hdptopics.readers.part import Part, Row, cell, distinct_names, gather, key
+from hdptopics.readers.part import Part, Row, cell, distinct_names, key, part_of
 from hdptopics.readers.source import EmptyInputError, Options, Source
 
 CHUNK = 1 << 20
@@ -111,7 +111,7 @@ def _unwrap(source: Source, whole: dict[str, Any], wanted: str | None) -> list[A
         return lists[wanted]
     if len(found := tables or lists) > 1:
         raise InputError(
-            f"{source.name} holds several lists: {', '.join(map(repr, found))}. Choose one with --sheet."
+            f"{source.name} holds several lists: {', '.join(map(repr, found))}. Choose one with `sheet=`."
         )
     return next(iter(found.values()), [whole])
 
@@ -162,6 +162,7 @@ def open_json(source: Source, options: Options, notes: list[str]) -> list[Part]:
         name: columns.setdefault(folded if shared else name, (len(columns), name))[0]
         for name, folded in spellings.items()
     }
+    source.section = options.sheet
     rows = partial(_rows, source, options.sheet, position)
     names = distinct_names(name for _, name in columns.values())
-    return [Part(names, partial(gather, source.name, rows, range(len(names))))]
+    return [part_of(source.name, names, rows)]

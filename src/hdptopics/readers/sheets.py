@@ -1,11 +1,12 @@
 """Excel and OpenDocument workbooks."""
 
+from collections import deque
 from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
 from hdptopics.errors import InputError
-from hdptopics.readers.grid import grid_part
+from hdptopics.readers.grid import grid_part, note_totals
 from hdptopics.readers.header import find_header, sample
 from hdptopics.readers.part import Part, Row, cell, key
 from hdptopics.readers.source import Options, Source
@@ -55,7 +56,7 @@ def _choose(source: Source, book: Any, wanted: str | None) -> str:
         same_table = samples[name] and samples[name][0].cells == samples[largest][0].cells
         if same_table or len(samples[name]) > 30 or sizes[name] > sizes[largest] / 4:
             raise InputError(
-                f"{source.name} has several sheets with data: {listed}. Choose one with --sheet."
+                f"{source.name} has several sheets with data: {listed}. Choose one with `sheet=`."
             )
     return largest
 
@@ -65,7 +66,10 @@ def open_workbook(source: Source, options: Options, notes: list[str]) -> list[Pa
         book = _workbook(source)
         name = _choose(source, book, options.sheet)
         if len(book.sheet_names) > 1 and options.sheet is None:
-            notes.append(f"Only the sheet {name!r} of {source.name} is read; --sheet chooses another.")
+            notes.append(f"Only the sheet {name!r} of {source.name} is read; `sheet=` chooses another.")
+        source.section = name if len(book.sheet_names) > 1 else None
         loaded = partial(_cells, _sheet(book, name))
         header = find_header(source.name, loaded, options.header)
+        for last in deque((row for row in loaded() if any(row)), 1):
+            note_totals(source.name, last, notes)
     return [grid_part(source.name, partial(_rows, source, name), header, notes)]

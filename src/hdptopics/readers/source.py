@@ -1,24 +1,24 @@
 """An input as bytes or lines that can be read again: unpacked, decoded and fingerprinted."""
 
 import codecs
-import copy
 import gzip
 import hashlib
 import io
 import os
+import re
 import shutil
 import sys
 import tempfile
 import weakref
 import zipfile
 import zlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
 from pathlib import Path
-from typing import IO, Any, Self
+from typing import IO, Any
 
 import chardet
 
@@ -84,8 +84,18 @@ def _detected(head: bytes) -> str | None:
     )["encoding"]
 
 
+def decoded(data: bytes, declared: str | None) -> str:
+    """Text in the encoding that it declares, unless it is not."""
+    try:
+        return data.decode(declared or "utf-8")
+    except (LookupError, ValueError):
+        return data.decode(_detected(data) or "utf-8", "replace")
+
+
 class Source:
     """One file. `name` is what messages call it."""
+
+    section: str | None = None  #: the sheet or list that is read, of several
 
     def __init__(self, path: Path, name: str, encoding: str | None = None) -> None:
         self.path, self.name, self._encoding = path.absolute(), name, encoding
@@ -106,12 +116,15 @@ class Source:
         return "utf-8-sig" if name in ("ascii", "utf-8") else name
 
     @cached_property
-    def fingerprint(self) -> str:
-        digest = hashlib.sha256()
+    def file_fingerprint(self) -> str:
         with self.open() as stream:
-            while chunk := stream.read(1 << 20):
-                digest.update(chunk)
-        return digest.hexdigest()
+            return hashlib.file_digest(stream, "sha256").hexdigest()
+
+    @property
+    def fingerprint(self) -> str:
+        """Of what is read: another sheet of the same workbook has another."""
+        whole = self.file_fingerprint
+        return hashlib.sha256(f"{whole} {self.section}".encode()).hexdigest() if self.section else whole
 
     @contextmanager
     def _errors(self) -> Iterator[None]:
@@ -124,7 +137,7 @@ class Source:
                 where = f": see {near.decode(error.encoding, 'replace')!r}"
             raise InputError(
                 f"{self.name} is not all {self.encoding.removesuffix('-sig')} text{where}. "
-                "Mend it there, or name its encoding, such as --encoding cp1252."
+                "Mend it there, or name its encoding, such as `encoding='cp1252'`."
             ) from None
         except (OSError, EOFError, zlib.error) as error:
             raise InputError(
@@ -154,6 +167,18 @@ class Source:
     def head(self, size: int) -> bytes:
         with self.open() as stream:
             return stream.read(size)
+
+    def beginning(self) -> str:
+        """The first bytes as Latin-1, less what would hide ASCII: a byte order mark, NULs and returns."""
+        head = re.sub(rb"\A(?:\xef\xbb\xbf|\xff\xfe|\xfe\xff)", b"", self.head(1 << 13))
+        return head.replace(b"\0", b"").replace(b"\r\n", b"\n").replace(b"\r", b"\n").decode("latin-1")
+
+    def last_line(self) -> str:
+        """The last line with a letter in it, if it is a short one."""
+        with self.open() as stream:
+            stream.seek(max(stream.seek(0, os.SEEK_END) - (1 << 13), 0))
+            lines = stream.read().replace(b"\0", b"").decode(errors="ignore").splitlines()
+        return next((line for line in reversed(lines) if any(map(str.isalpha, line))), "")
 
     def chunks(self) -> Iterator[list[str]]:
         """Whole lines, many at a time."""
@@ -233,38 +258,3 @@ def open_source(name: str | Path, options: Options) -> Source:
     if is_stream(name):
         return _Piped(str(name), options.encoding)
     return Source(Path(name), str(name), options.encoding)
-
-
-class Inputs:
-    """Several sources read as one, each with the parts that it is read in."""
-
-    def __init__(self, inputs: Sequence[Any]) -> None:
-        if not inputs:
-            raise InputError("There is no input. Name a file, a folder, or - for standard input.")
-        self.notes: list[str] = []
-        self._opened: list[tuple[Any, list[Any]]] = []
-
-    def _filled(self, sources: list[Source]) -> list[Source]:
-        """Leave out, with a note, the files of no bytes, which are in no format."""
-        empty = [source for source in sources if not source.head(1)]
-        self.notes += [f"{source.name} is empty." for source in empty]
-        return [source for source in sources if source not in empty]
-
-    @property
-    def sources(self) -> list[Any]:
-        return [source for source, _ in self._opened]
-
-    @property
-    def parts(self) -> list[Any]:
-        """Small picklable pieces, in order, each of which reads its own `blocks()`."""
-        return [part for _, parts in self._opened for part in parts]
-
-    def without(self, fingerprints: Iterable[str]) -> Self:
-        """The same inputs, less those with one of these fingerprints and those that repeat another."""
-        seen, rest = set(fingerprints), copy.copy(self)
-        rest._opened = []
-        for source, parts in self._opened:
-            if source.fingerprint not in seen:
-                seen.add(source.fingerprint)
-                rest._opened.append((source, parts))
-        return rest
