@@ -1,14 +1,16 @@
 """What a batch says of the world (new, growing and quiet topics), and what the model did to itself."""
 
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from hdptopics.findings.shares import chance_of_excess, lump, mean_shares, ratio, weight
 from hdptopics.findings.summary import Summary
 from hdptopics.findings.sums import LED, TOTAL, Sums
-from hdptopics.tree import Event
+
+if TYPE_CHECKING:
+    from hdptopics.tree import Event
 
 BASELINE_ROWS = 4000
 BASELINE_UPDATES = 14  # so that a daily feed's weekly rhythm is in it
@@ -50,7 +52,7 @@ class Refinement(NamedTuple):
         )
 
 
-def refinements(events: Iterable[Event]) -> list[Refinement]:
+def refinements(events: Iterable["Event"]) -> list[Refinement]:
     return [
         Refinement(event.kind, event.topic, [parent for parent in event.parents if parent != event.topic])
         for event in events
@@ -76,7 +78,7 @@ def baseline(sizes: Sequence[int] | np.ndarray) -> np.ndarray:
 
 
 def compare(
-    earlier: Summary, batch: Summary, events: Sequence[Event], announced: Iterable[Change] = ()
+    earlier: Summary, batch: Summary, events: Sequence["Event"], announced: Iterable[Change] = ()
 ) -> list[Change]:
     """The news in one update's batch, greatest first.
 
@@ -147,7 +149,7 @@ def _log_likelihood_ratio(now: np.ndarray, then: np.ndarray) -> np.ndarray:
     return ratio(np.add(*gains), lump(now + then))
 
 
-def _repeats(change: Change, old: Change, events: Sequence[Event]) -> bool:
+def _repeats(change: Change, old: Change, events: Sequence["Event"]) -> bool:
     """Whether `change` is only `old` going on, or a burst ending. A further great rise is another event."""
     if change.kind == "new" or change.topic not in _heirs(old, events):
         return False
@@ -156,7 +158,7 @@ def _repeats(change: Change, old: Change, events: Sequence[Event]) -> bool:
     return change.after < QUIET_RATIO * max(old.before, old.after)
 
 
-def _heirs(change: Change, events: Sequence[Event]) -> set[int]:
+def _heirs(change: Change, events: Sequence["Event"]) -> set[int]:
     """The topics that hold the rows of an earlier change."""
     heirs = {change.topic}
     for event in events:

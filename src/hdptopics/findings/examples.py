@@ -1,11 +1,13 @@
 """The rows that show a topic best."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from hdptopics.tree import Coding
+
+if TYPE_CHECKING:
+    from hdptopics.tree import Coding
 
 KEPT = 6  # examples of a topic
 TRIED = 24  # candidates of a topic, since some turn out to be near copies
@@ -31,7 +33,7 @@ class Candidates(NamedTuple):
     share: np.ndarray = np.empty(0)
 
     @classmethod
-    def of(cls, coding: Coding, numbers: np.ndarray) -> "Candidates":
+    def of(cls, coding: "Coding", numbers: np.ndarray) -> "Candidates":
         led = np.flatnonzero(coding.topic >= 0)
         shares = coding.shares[led, np.searchsorted(coding.ids, coding.topic[led])]
         return cls(coding.topic[led], coding.typicality[led], numbers[led], shares)._best()

@@ -16,11 +16,12 @@ from hdptopics.findings.summary import Summary
 from hdptopics.findings.sums import LED, LED_WEIGHT, UNSURE, Sums
 from hdptopics.findings.topics import Topics
 from hdptopics.findings.trends import Trend, trend
-from hdptopics.tree import Event
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
     from pandas import DataFrame
+
+    from hdptopics.tree import Event
 
 SHAKY = 0.5  # a topic that recurs in fewer refits than this may be an accident of the sample or the seed
 FALSE_LEADS = 0.025  # the chance of calling any topic commoner in a group, when none is
@@ -45,7 +46,7 @@ class Findings:
     coherence: Mapping[int, float] = field(default_factory=dict)
     read: Reader | None = None  #: gives the name and the text of the rows with these numbers
     procedure: Procedure = field(default_factory=Procedure)
-    events: Sequence[Event] = ()
+    events: Sequence["Event"] = ()
     stability: Mapping[int, float] = field(default_factory=dict)
 
     def table(self) -> "DataFrame":

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -10,7 +10,9 @@ from hdptopics.findings import columns
 from hdptopics.findings.examples import Candidates
 from hdptopics.findings.sums import UNSURE, Sums, Terms
 from hdptopics.findings.trends import UNITS, add_dated
-from hdptopics.tree import Coding
+
+if TYPE_CHECKING:
+    from hdptopics.tree import Coding
 
 MOST_GROUPS = 1000  # the smallest of any more are pooled
 OTHER_GROUPS = "(other groups)"
@@ -20,7 +22,7 @@ RECENT_UPDATES = 100  # earlier ones are pooled
 class CodedRows(NamedTuple):
     """A block of rows: their topics, and what else is known of each."""
 
-    coding: Coding
+    coding: "Coding"
     numbers: np.ndarray  #: by which a row's text can be asked for
     dates: np.ndarray | None = None  #: `datetime64`, with NaT where missing
     groups: columns.Column | None = None  #: as the rows spell them

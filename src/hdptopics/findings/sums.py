@@ -1,10 +1,13 @@
 """Sums over coded rows, by key (a date, a group, an update) and by topic id."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from hdptopics.tree import Coding
+
+if TYPE_CHECKING:
+    from hdptopics.tree import Coding
 
 # With w a row's weight and s its share of a topic, a cell holds Σws, Σw²s and Σw²s². Of the rows that the
 # topic leads, it holds the number, the weight, and the number that are unsure. As a row's shares add up to 1,
@@ -62,7 +65,7 @@ class Sums:
 class Terms:
     """What each row of a block adds to the sums, worked out once for all the ways of keying them."""
 
-    def __init__(self, coding: Coding, weights: np.ndarray) -> None:
+    def __init__(self, coding: "Coding", weights: np.ndarray) -> None:
         self._ids = coding.ids
         row, column = np.nonzero((coding.shares > 0) & (coding.topic >= 0)[:, None])
         share, weight = coding.shares[row, column].astype(np.float64), weights[row]

@@ -79,7 +79,12 @@ class TopicFindings:
         return Findings(self.topics_, summary, coherence, read, procedure, self.tree_.events)
 
     def topics(self, texts: Column = None, *, sample_weight: Column = None) -> "DataFrame":
-        """A row for each topic, commonest first, with its words and the number of texts that it leads."""
+        """A row for each topic, commonest first, with its words and the number of texts that it leads.
+
+        After `partial_fit` there are counts only if `texts` are given, since the last batch is not the corpus.
+        """
+        if texts is None and sample_weight is None and self.n_updates_:
+            return self.findings_from(Summary(), {}, None).table()
         return self.findings(texts, sample_weight=sample_weight).table()
 
     def top_words(self, n: int = 10, by: str = "relevance") -> dict[int, list[str]]:
