@@ -81,7 +81,7 @@ class TopicFindings:
     def topics(self, texts: Column = None, *, sample_weight: Column = None) -> "DataFrame":
         """A row for each topic, commonest first, with its words and the number of texts that it leads.
 
-        After `partial_fit` there are counts only if `texts` are given, since the last batch is not the corpus.
+        After `partial_fit` it has counts only if `texts` are given, as the last batch is not the corpus.
         """
         if texts is None and sample_weight is None and self.n_updates_:
             return self.findings_from(Summary(), {}, None).table()
