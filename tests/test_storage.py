@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 import safetensors.numpy
 
-from hdptopics.core import storage
+from hdptopics.core import locks, storage
 from hdptopics.errors import InputError
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX permissions, links or fork")
@@ -213,3 +213,26 @@ def test_a_process_killed_while_saving_leaves_a_file_that_loads(path):
         numbers.append(meta["number"])
     assert numbers == sorted(numbers)
     assert numbers[-1] > 0
+    storage.write(path, "HDP", {}, {})
+    assert [left for left in path.parent.rglob("*") if left.is_file() and left.stat().st_size] == [path]
+
+
+@posix
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_what_a_killed_write_leaves_is_swept_and_a_live_one_is_not(path, tmp_path_factory):
+    def die():
+        with storage.atomic(path, home) as temporary:
+            temporary.write_text("the user's rows")
+            os.kill(os.getpid(), 9)
+
+    home = tmp_path_factory.mktemp("home")
+    for next_command in lambda: locks.sweep(home), lambda: storage.write(path, "HDP", {}, {}):
+        (process := multiprocessing.get_context("fork").Process(target=die)).start()
+        process.join()
+        assert len(list(path.parent.iterdir())) == 2
+        next_command()
+        assert list(path.parent.iterdir()) == [path]
+    with storage.atomic(path) as temporary:
+        temporary.write_text("whole")
+        locks.sweep(path.parent)
+    assert path.read_text() == "whole"

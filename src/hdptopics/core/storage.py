@@ -8,10 +8,9 @@ own metadata is UTF-8 JSON in the byte array `__meta__`, because safetensors lim
 import hashlib
 import json
 import os
-import secrets
 import stat
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -19,6 +18,7 @@ import numpy as np
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save_file
 
+from hdptopics.core.locks import scratch
 from hdptopics.errors import InputError
 
 VERSION = 2
@@ -73,21 +73,22 @@ def read(path: str | os.PathLike[str]) -> Stored:
 
 
 @contextmanager
-def atomic(path: str | os.PathLike[str]) -> Iterator[Path]:
-    """Yield a temporary path with the same suffix, and put it in place of `path` once it is on disk.
+def atomic(path: str | os.PathLike[str], home: Path | None = None) -> Iterator[Path]:
+    """Yield a temporary path with the same name, and put it in place of `path` once it is on disk.
 
     If the block fails, `path` is untouched and the temporary file is removed. A file that is replaced keeps
-    its permissions, and a symbolic link keeps pointing at it.
+    its permissions, and a symbolic link keeps pointing at it. What a killed process leaves goes at the next
+    write to that folder, or the next `locks.sweep` of it or of `home`.
     """
     target = Path(path).resolve()
     if target.exists() and not target.is_file():
         raise InputError(f"Cannot write {path}: it is a folder or a device. Give the name of a file.")
-    temporary = target.with_name(f".partial-{secrets.token_hex(6)}{target.suffix}")
-    try:
-        temporary.touch(exist_ok=False)
-    except OSError as error:
-        raise OSError(error.errno, error.strerror, os.fspath(path)) from None  # the name the user knows
-    try:
+    with ExitStack() as stack:
+        try:
+            temporary = stack.enter_context(scratch(target.parent, home)) / target.name
+            temporary.touch()
+        except OSError as error:
+            raise OSError(error.errno, error.strerror, os.fspath(path)) from None  # the name the user knows
         mode = stat.S_IMODE((target if target.exists() else temporary).stat().st_mode)
         temporary.chmod(0o600)  # the file that it replaces may be private
         yield temporary
@@ -95,8 +96,6 @@ def atomic(path: str | os.PathLike[str]) -> Iterator[Path]:
             os.fsync(file.fileno())
         temporary.chmod(mode)
         temporary.replace(target)
-    finally:
-        temporary.unlink(missing_ok=True)
     _sync_folder(target.parent)
 
 
