@@ -5,8 +5,6 @@ from axe_playwright_python.base import AXE_SCRIPT
 from playwright.sync_api import expect, sync_playwright
 
 PROGRAMS = {"chromium": ["chromium", "chromium-browser"], "firefox": ["firefox-esr", "firefox"]}
-# Playwright would set these, which an ordinary Firefox refuses.
-UNEMULATED = dict.fromkeys(["color_scheme", "contrast", "forced_colors", "reduced_motion"], "null")
 expect.set_options(timeout=30_000)
 
 
@@ -43,8 +41,8 @@ def visit(launched, engine):
 
     def open_page(address, width=1280, **options):
         home = address.split("?")[0].split("#")[0]
-        page = launched(engine).new_page(viewport={"width": width, "height": 800}, **UNEMULATED | options)
-        page.on("pageerror", problems.append)
+        page = launched(engine).new_page(viewport={"width": width, "height": 800}, **options)
+        page.on("pageerror", lambda error: problems.append(error))
         page.on("console", lambda said: "Content Security Policy" in said.text and problems.append(said.text))
         page.on(
             "request", lambda sent: sent.url.startswith((home, "blob:", "data:")) or problems.append(sent.url)

@@ -34,6 +34,7 @@ function draw() {
   return [
     heading("Topics over time"),
     hint(`Shares by ${period}, with the topics that came early at the top. The stronger the colour, the nearer a topic was to its own peak.`,
+      solid(rows[0].series).length < slotCount() && " Periods with few rows or none are blank.",
       data.totals.undated > 0 && ` Left out: ${counted(data.totals.undated, "row")} with no date.`,
       strays > 0 && ` Not drawn: ${counted(strays, "row")} dated far from the rest (all dates run from ${span.join(" to ")}).`),
     html("table", { class: "strips" },
