@@ -115,6 +115,8 @@ def test_a_title_over_one_column(save, read):
     [
         ["Spring survey", "Made in March", "answer"],
         ["Export", "", "Ticket"],
+        ["# Exported in June", "# By Ann", "Ticket"],
+        ["```csv", "Ticket"],
         ["Spring survey of our customers", "", "What did you think of the delivery of your parcel?"],
     ],
 )

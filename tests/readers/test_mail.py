@@ -42,6 +42,7 @@ FORMS = {
     ).as_bytes(),
     "attachments": with_attachments().as_bytes(),
     "Windows": b"\xef\xbb\xbf" + message().as_bytes().replace(b"\n", b"\r\n"),
+    "padded headers": message(cte="base64").as_bytes().replace(b"base64", b"base64 "),
     "an unknown charset": message(cte="8bit").as_bytes().replace(b'"utf-8"', b"x-unknown"),
     "raw and malformed": f"From: <<a@\nTo: :;@\nSubject: {SUBJECT}\nMessage-ID: 1\n\n{BODY}".encode(),
 }

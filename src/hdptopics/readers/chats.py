@@ -12,7 +12,7 @@ from hdptopics.readers.source import Options, Source
 # These also match as Latin-1, since a format is told before its encoding is known.
 _DAY = r"\d{1,4}[./-] ?\d\d?[./-] ?\d{1,4}"
 _TIME = r"[^\d\n\t;]{1,14}\d\d?[:.]\d\d(?:[:.]\d\d)?[^\d\n\t\],;-]{0,14}"
-_STAMP = rf"[^\0-~]{{0,3}}(?:\[?({_DAY}){_TIME}(?:\] | - )|(?:({_DAY}) )?\d\d:\d\d:\d\d\s+From\s+)"
+_STAMP = rf"[^\0-~]{{0,3}}(?:\[?({_DAY}){_TIME}(?:\]\s|\s[-–]\s)|(?:({_DAY}) )?\d\d:\d\d:\d\d\s+From\s+)"
 _SENDER = r"([^:\n]{1,100}?)(?: +[Tt]o +[^:\n]+)? ?:(?:\s|$)"
 BEGINNING = rf"(?={_STAMP})(?:.*\n)*?{_STAMP}{_SENDER}"
 

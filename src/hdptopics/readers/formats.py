@@ -23,7 +23,7 @@ _KINDS = {
     "stata": ("dta", "<stata_dta>"),
     "sas": ("sas7bdat", ""),
     "papers": ("ris ciw nbib enw", papers.BEGINNING),
-    "bibtex": ("bib bibtex", r"(?:[^@\n]{0,80}\n|%.*\n){0,30}?@[A-Za-z]+ ?\{[^\s=]*,\s*\w+\s*="),
+    "bibtex": ("bib bibtex", r"(?>%.*\n|[^@\n]{0,80}\n){0,30}?@[A-Za-z]+ ?\{[^\s=]*,\s*\w+\s*="),
     "mbox": ("mbox mbx", mail.SEPARATOR),
     "mail": ("eml", mail.BEGINNING),
     "chat": ("", chats.BEGINNING),

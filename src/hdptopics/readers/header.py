@@ -16,7 +16,8 @@ from hdptopics.readers.text_column import is_text_name
 SAMPLE_ROWS, SAMPLE_CHARACTERS, TITLE_ROWS = 200, 1 << 22, 30
 
 _NUMBER = re.compile(r"[-+$€£]?\d[\d.,:/ \u00a0\u202f-]*(e[-+]?\d+|%)?", re.IGNORECASE)
-_REMARK = re.compile(r"#\s.*\S|sep=.?|```\w*|.*:")
+_PREAMBLE = re.compile(r"sep=.?|```\w*")  # for Excel, and from Markdown
+_REMARK = re.compile(r"#\s.*\S|.*:")
 _SURVEY_MARK = re.compile(r'\{"ImportId":.*|\{\'ImportId\':.*|Open-Ended Response')
 _KIND_OF_ANSWER = re.compile(r"(open-ended )?response|.*\(please specify\)", re.IGNORECASE)
 _QUESTION = re.compile(r"Q\d.*|.*[?？].*|.*:", re.DOTALL)
@@ -182,7 +183,8 @@ def _under_title(name: str, lines: list[Line], at: int) -> int:
         )
         # Where no answer is blank, an empty row can only be the one under a title.
         apart = line.number > lines[below - 1].number + 1 and lines[-1].number - line.number == len(rest)
-        if titled and (_has_name(lines, below) or (apart and (short or asks))):
+        remarks = all(above.startswith("# ") for above in texts[at:below])
+        if titled and (_has_name(lines, below) or ((apart or remarks) and (short or asks))):
             return below
         if _has_name(lines, below) or ((short or asks) and " " in texts[at]):
             raise _ambiguous(name, line)
@@ -213,6 +215,8 @@ def _last_header_row(lines: list[Line], at: int, guess: bool) -> int:
 
 def find_header(name: str, rows: Rows, given: int | None) -> Header:
     lines = sample(rows, SAMPLE_ROWS + (given or 0))
+    if lines and not given and _PREAMBLE.fullmatch("".join(lines[0].cells.values())):
+        lines = lines[1:]
     if not lines:
         raise EmptyInputError(f"{name} is empty.")
     if max(line.length for line in lines) > limits.COLUMNS:

@@ -58,7 +58,9 @@ def _policy() -> Any:
     headers = HeaderRegistry()
     for name in ("from", "to", "date"):
         headers.map_to_type(name, UnstructuredHeader)  # type: ignore[arg-type]
-    return email.policy.default.clone(header_factory=lru_cache(1000)(headers))
+    return email.policy.default.clone(
+        header_factory=lru_cache(1000)(lambda name, value: headers(name, value.strip()))
+    )
 
 
 _POLICY = _policy()

@@ -27,9 +27,9 @@ class _Tagged(NamedTuple):
 
 
 _TAGGED = (
-    _Tagged(r"(?:.{0,200}\n){0,10}?TY {1,2}- ?[A-Z]", r"([A-Z][A-Z\d]) {1,2}-(?: |$)", "TY",
+    _Tagged(r"(?:.{0,200}\n){0,10}?TY {1,2}- ?[A-Z]", r"([A-Z][A-Z\d])\s{1,2}[-–](?:\s|$)", "TY",
             "TI|T1|CT AB|N2 PY|Y1|DA AU|A1 JF|T2|JO|JA KW DO"),  # RIS
-    _Tagged(r"FN .*\nVR |\s*PT [A-Z]\n[A-Z]{2} ", r"([A-Z][A-Z\d])(?: |$)", "PT",
+    _Tagged(r"FN .*\nVR |\s*PT [A-Z]\n[A-Z]{2} ", r"([A-Z][A-Z\d])(?:\s|$)", "PT",
             "TI AB PY|EA AU SO DE DI"),  # Web of Science
     _Tagged(r"\s*PMID- \d", r"(?=.{4}-)([A-Z]+) *- ?", "PMID", "TI|BTI AB DP AU JT|TA OT|MH LID"),  # PubMed
     _Tagged(r"\s*%0 [A-Z]", r"%(\S) ", "0", "T X D A J|B K R"),  # EndNote
