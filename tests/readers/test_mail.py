@@ -108,6 +108,12 @@ def test_what_the_sender_says_or_passes_on_stays(save, subject, body, kept):
     assert texts(save("a.eml", message(body, subject).as_bytes())) == [kept or body]
 
 
+def test_a_message_that_is_forwarded_as_an_attachment_is_read(save):
+    made = message("See this.", f"Fwd: {SUBJECT}")
+    made.add_attachment(message(OLD))
+    assert texts(save("a.eml", made.as_bytes())) == [f"{SUBJECT}\n\nSee this.\n\n{OLD}"]
+
+
 def test_mail_and_notes_in_one_folder(save, read):
     save("in/1.eml", message().as_bytes().replace(b"Mon, 01 Apr", b"whenever"))
     note = save("in/2.txt", "From: Ann\nComplaint: it broke")

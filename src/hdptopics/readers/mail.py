@@ -71,8 +71,11 @@ def message(data: bytes) -> Message:
     date, sender, to, subject = (str(parsed.get(name, "")).strip() for name in COLUMNS[:4])
     prefixes = found[0] if (found := _PREFIXES.match(subject)) else ""
     forwarded = bool(re.match(rf"(?i)(?:{_FORWARD})\b", prefixes))
-    body = _body(parsed, "plain", forwarded) or _body(parsed, "html", forwarded)
-    return Message(_moment(date), sender, to, subject.removeprefix(prefixes), _own_words(body, forwarded))
+    text = _text(parsed, forwarded)
+    attached = [part for part in parsed.walk() if part.get_content_type() == "message/rfc822"]
+    if attached and (forwarded or not text):
+        text = f"{text}\n\n{_text(attached[0].get_payload(0), False)}".strip()
+    return Message(_moment(date), sender, to, subject.removeprefix(prefixes), text)
 
 
 def _moment(date: str) -> str:
@@ -82,11 +85,13 @@ def _moment(date: str) -> str:
         return ""
 
 
-def _body(parsed: Any, kind: str, forwarded: bool) -> str:
-    if (part := parsed.get_body([kind])) is None:
-        return ""
-    text = decoded(part.get_payload(decode=True), part.get_content_charset())
-    return html_text(text, quotes=forwarded) if kind == "html" else text.strip()
+def _text(parsed: Any, forwarded: bool) -> str:
+    for kind in ("plain", "html"):
+        if (part := parsed.get_body([kind])) is not None:
+            body = decoded(part.get_payload(decode=True), part.get_content_charset())
+            if body.strip():
+                return _own_words(html_text(body, quotes=forwarded) if kind == "html" else body, forwarded)
+    return ""
 
 
 def _own_words(body: str, forwarded: bool) -> str:
