@@ -9,7 +9,7 @@ from types import CodeType
 from typing import Any, TypeVar
 
 import numba
-from numba.core.caching import FunctionCache
+from numba.core.caching import FunctionCache, IndexDataCacheFile
 
 Result = TypeVar("Result")
 
@@ -31,24 +31,32 @@ def kernel(function: Callable[..., Result]) -> Callable[..., Result]:
 
 
 class _Cache(FunctionCache):
-    """Numba's own notices edits only in a kernel's file, and fails the call if it cannot write."""
+    """Numba's own notices edits only in a kernel's file, and fails the call if it cannot write.
 
-    def _index_key(self, signature: Any, codegen: Any) -> Any:
-        parts = [Path(__file__).read_bytes(), *_ingredients(self._py_func, set())]
-        digest = hashlib.sha256(b"\0".join(parts)).hexdigest()
-        return *super()._index_key(signature, codegen), digest, numba.config.BOUNDSCHECK  # type: ignore[attr-defined]
+    It also numbers a kernel's variants in one index, so two processes that compile at once can swap them.
+    Here each variant has its own files, named by all that went into it.
+    """
 
-    def save_overload(self, signature: Any, data: Any) -> None:
-        try:
-            super().save_overload(signature, data)
-        except OSError:
-            with suppress(OSError):  # the index is written first, and may now point at older code
-                Path(self._cache_file._index_path).unlink()
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        self._choose_files(signature, context.codegen())
+        return super().load_overload(signature, context)
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        self._choose_files(signature, compiled.codegen)
+        with suppress(OSError):
+            super().save_overload(signature, compiled)
+
+    def _choose_files(self, signature: Any, codegen: Any) -> None:
+        target = signature, codegen.magic_tuple(), numba.__version__, vars(numba.config)["BOUNDSCHECK"]
+        parts = [repr(target).encode(), Path(__file__).read_bytes(), *_ingredients(self._py_func, set())]
+        digest = hashlib.sha256(b"\0".join(parts)).hexdigest()[:16]
+        self._cache_file = IndexDataCacheFile(self.cache_path, f"{self._impl.filename_base}.{digest}", digest)
 
 
 def _ingredients(function: Any, seen: set[Any]) -> Iterator[bytes]:
     """The constants that are compiled into a kernel, and the files of this package whose code is."""
     seen.add(function)
+    yield Path(inspect.getfile(function)).read_bytes()
     package = function.__module__.partition(".")[0]
     for value in map(function.__globals__.get, _names(function.__code__)):
         module = inspect.getmodule(value)

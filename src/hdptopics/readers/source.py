@@ -13,7 +13,7 @@ import weakref
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
@@ -99,7 +99,7 @@ class Source:
 
     def __init__(self, path: Path, name: str, encoding: str | None = None) -> None:
         self.path, self.name, self._encoding = path.absolute(), name, encoding
-        with self._errors():
+        with self.errors():
             self.size = path.stat().st_size
 
     @property
@@ -127,7 +127,8 @@ class Source:
         return hashlib.sha256(f"{whole} {self.section}".encode()).hexdigest() if self.section else whole
 
     @contextmanager
-    def _errors(self) -> Iterator[None]:
+    def errors(self) -> Iterator[None]:
+        """Turn a failure to read or decode the file into a message about it."""
         try:
             yield
         except UnicodeError as error:
@@ -147,7 +148,7 @@ class Source:
     @contextmanager
     def open(self) -> Iterator[Any]:
         """The unpacked bytes."""
-        with self._errors(), self.path.open("rb") as stream:
+        with self.errors(), self.path.open("rb") as stream:
             if os.fstat(stream.fileno()).st_size != self.size:
                 raise InputError(
                     f"{self.name} changed while it was being read. Try again once it is complete."
@@ -223,30 +224,16 @@ class Source:
         )
 
 
-class _Spool:
-    """A copy of a stream that can be read only once, deleted when nothing refers to it."""
-
-    def __init__(self, name: str) -> None:
-        handle, path = tempfile.mkstemp(prefix="hdptopics-")
-        self.path = Path(path)
-        weakref.finalize(self, self.path.unlink, missing_ok=True)
-        with os.fdopen(handle, "wb") as spool:
-            if name == "-":
-                shutil.copyfileobj(sys.stdin.buffer, spool)
-            else:
-                with Path(name).open("rb") as pipe:
-                    shutil.copyfileobj(pipe, spool)
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Path, (str(self.path),)  # a worker's copy must not delete the file
-
-
-class _Piped(Source):
-    def __init__(self, name: str, encoding: str | None) -> None:
-        self.name = "standard input" if name == "-" else name
-        with self._errors():
-            self._spool = _Spool(name)
-        super().__init__(self._spool.path, self.name, encoding)
+def _spooled(name: str, encoding: str | None) -> Source:
+    """A copy of a stream that can be read only once. It is deleted when nothing refers to the source."""
+    handle, path = tempfile.mkstemp(prefix="hdptopics-")
+    source = Source(Path(path), "standard input" if name == "-" else name, encoding)
+    weakref.finalize(source, source.path.unlink, missing_ok=True)
+    with source.errors(), os.fdopen(handle, "wb") as spool:
+        with nullcontext(sys.stdin.buffer) if name == "-" else Path(name).open("rb") as pipe:
+            shutil.copyfileobj(pipe, spool)
+        source.size = spool.tell()
+    return source
 
 
 def is_stream(name: str | Path) -> bool:
@@ -256,5 +243,5 @@ def is_stream(name: str | Path) -> bool:
 
 def open_source(name: str | Path, options: Options) -> Source:
     if is_stream(name):
-        return _Piped(str(name), options.encoding)
+        return _spooled(str(name), options.encoding)
     return Source(Path(name), str(name), options.encoding)
