@@ -25,6 +25,11 @@ class Prepared:
         row = self.preparation.matrix([text], self.settings.tokenizer)
         return {self.words[column]: n for column, n in zip(row.indices, row.data, strict=True)}
 
+    def read(self, text):
+        """The terms of a text in order, whether or not they have a column."""
+        bag = self.rules.bag([text], self.settings.tokenizer)
+        return bag.terms[bag.ids].tolist()
+
 
 @pytest.fixture
 def prepare():

@@ -120,22 +120,24 @@ def test_an_update_adds_phrases_of_new_words_only(prepare):
 
 
 def test_books_are_cut_into_passages(prepare):
-    prepared = prepare(texts(range(5), 5, 4900), phrases=False)
+    books = [" ".join(np.random.default_rng(seed).choice(FILLER, 4900)) for seed in range(5)]
+    prepared = prepare(books, boilerplate=False)
     assert prepared.matrix.shape[0] == 5
-    assert np.array_equal(prepared.learned.training.sum(axis=1).A1, [490] * 50)
-    assert prepare(texts(range(5), 5, 4900) * 2, passage_words=None).learned.training.shape[0] == 10
+    assert prepared.learned.training.shape[0] == 50
+    assert np.allclose(prepared.learned.training.sum(axis=1), 490, atol=2)
+    assert prepare(books, passage_words=None, boilerplate=False).learned.training.shape[0] == 5
 
 
-def test_a_stream_gains_a_language(prepare):
-    english = prepare(["The war is over and they will not die in it"] * 2)
-    german = prepare(
-        ["Der Zug ist nicht da und wir wissen nicht, wann er kommt. Das war die Bahn"] * 2, english
-    )
-    assert german.rules.languages == ("en",)  # too little to tell
-    rows = [f"Der Zug ist nicht da und wir sind an dem {word}" for word in FILLER[:40]]
-    german = prepare(rows, english)
-    assert german.rules.languages == ("en", "de")
-    assert german.terms("the war und der Zug") == {"war": 1, "zug": 1}
+@pytest.mark.parametrize(
+    "junk", [f"{theme(0)[0]} " * 20_000, " ".join(texts([0, 1], 2000, 10))], ids=["word", "prose"]
+)
+def test_one_row_cannot_outweigh_the_rest(prepare, junk):
+    rows = texts(range(4), 400, 8)
+    before = prepare(rows)
+    assert prepare([*rows, junk]).learned.training.sum() <= 1.03 * before.learned.training.sum()
+    assert prepare([*rows[:20], junk], before).learned.training.sum() <= 1.5 * 20 * 8
+    assert prepare([junk], before).learned.training.shape[0] <= 2
+    assert prepare([*rows, junk]).matrix[-1].sum() > 19_000  # its own topics come from all of it
 
 
 def test_prose_keeps_case_and_punctuation_but_nothing_private_or_repeated(prepare):

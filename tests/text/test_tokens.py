@@ -7,15 +7,16 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hdptopics.errors import InputError
-from hdptopics.text import languages, marks
+from hdptopics.text import marks, private
 from hdptopics.text.corpus import MAX_CHARACTERS, read
 from hdptopics.text.tokens import tokenise
 
 seeded = settings(derandomize=True, deadline=None, max_examples=150)
+PIECES = ["a b c d ", "jo", "é", " ", " ", "12", "345 ", "-", "@", "www.", "http://", "a.org/", "\n"]
 
 
 def words(text):
-    tokens = tokenise([text])
+    tokens = tokenise([text]).plain()
     return " ".join(tokens.words[tokens.ids])
 
 
@@ -36,6 +37,7 @@ def words(text):
         ('<p class="x">one&nbsp;two</p><br/><a href="http://a.example">three</a>', "one two three"),
         ("<!DOCTYPE html><style>p {color: red}</style><!-- a <b> note -->body &amp; soul", "body soul"),
         ("when cost <limit and size> zero", "when cost limit and size zero"),
+        ("IT support in the US; it is for us. LOVED IT", "IT support in the US it is for us loved it"),
         ("lone \ud800 surrogate and \0 zero", "lone surrogate and zero"),
     ],
 )
@@ -43,10 +45,35 @@ def test_words(text, expected):
     assert words(text) == unicodedata.normalize("NFC", expected)
 
 
+@pytest.mark.parametrize(
+    "address",
+    [
+        "andré.dupré@example.org", "<Andre\u0301@exämple.org>", "mailto:o'brien+tag@example.org",
+        "иван.петров@пример.рф", "राम.शर्मा@उदाहरण.भारत", "用户@例子.广告", "jo＠example.org", "@müller_92",
+        '"Jo Lee"@example.org', "jo [at] example [dot] org", "jo(at)example.org", "jo&#64;example.org",
+        "https://example.org/andré/dupré?q=é", "HTTP://EXAMPLE.ORG/JO", "https://пример.рф/иван",
+        "https://example.org/wiki/张三", "example.com/in/andre-dupre", "WWW.Example.org", "ftp://example.org/jo",
+    ],
+)  # fmt: skip
+def test_no_part_of_an_address_is_a_word(address):
+    assert words(f"write to {address} for one refund") == "write to for one refund"
+    assert words(address) == ""
+
+
+def test_an_address_ends_where_a_script_without_spaces_begins():
+    assert words("请联系zhang.san@example.org谢谢") == "请联系 谢谢"
+
+
+@seeded
+@given(st.lists(st.lists(st.sampled_from(PIECES), max_size=25).map("".join), max_size=3))
+def test_looking_only_at_suspect_stretches_misses_nothing(texts):
+    assert private.edited(texts, private.removed) == list(map(private.removed, texts))
+
+
 @seeded
 @given(st.lists(st.text("abcAB .,-\n", max_size=30), max_size=5))
 def test_the_scanner_agrees_with_a_regular_expression(texts):
-    tokens = tokenise(texts)
+    tokens = tokenise(texts).plain()
     for text, start, end in zip(texts, tokens.starts, tokens.starts[1:], strict=False):
         expected = [word for word in re.findall(r"[a-z]+(?:-[a-z]+)*", text.lower()) if len(word) > 1]
         assert tokens.words[tokens.ids[start:end]].tolist() == expected
@@ -55,7 +82,7 @@ def test_the_scanner_agrees_with_a_regular_expression(texts):
 @seeded
 @given(st.lists(st.text(max_size=30), max_size=5))
 def test_any_text_has_the_same_words_alone_and_in_a_block(texts):
-    tokens = tokenise(texts)
+    tokens = tokenise(texts).plain()
     found = [
         " ".join(tokens.words[tokens.ids[a:b]])
         for a, b in zip(tokens.starts, tokens.starts[1:], strict=False)
@@ -63,38 +90,31 @@ def test_any_text_has_the_same_words_alone_and_in_a_block(texts):
     assert found == [words(text) for text in texts]
 
 
-@pytest.mark.parametrize("unit", ["<", "<a ", "<a b=", "<script>", "<!--", "a.", "@", "&", "www.", "é", "a-"])
-def test_long_runs_of_one_thing_get_through(unit):
-    assert words(f"first {unit * 100_000} @ last").endswith("last")
-
-
 @pytest.mark.parametrize(
-    ("code", "text"),
+    "unit",
     [
-        ("en", "The printer on the second floor is out of paper and it has been for a week"),
-        ("fr", "Le train est en retard et nous ne savons pas quand il va arriver à la gare"),
-        ("de", "Der Zug hat Verspätung und wir wissen nicht, wann er an dem Bahnhof ist"),
-        ("es", "El tren llega tarde y no sabemos por qué los viajeros del norte están en la estación"),
-        ("hi", "यह किताब बहुत अच्छी है और मैं इसे अपने दोस्त के लिए घर से लाया था"),
+        "<",
+        "<a ",
+        "<a b=",
+        "<script>",
+        "<!--",
+        "a.",
+        "@",
+        "&",
+        "www.",
+        "é",
+        "a-",
+        "1 ",
+        "1",
+        "IT ",
+        "(at)",
+        "中@",
+        '"',
+        "a.com/",
     ],
 )
-def test_language_is_detected(code, text):
-    assert languages.detect(tokenise([text])) == (code,)
-
-
-def test_languages_by_name():
-    assert languages.parse("French") == languages.parse("fr_CA") == ("fr",)
-    assert languages.parse("en, de") == ("en", "de")
-    assert languages.parse("none") == ()
-    with pytest.raises(InputError, match="Klingon"):
-        languages.parse("Klingon")
-    assert all(languages.stop_words(code) for code in languages.NAMES)
-
-
-def test_stop_words_spare_subjects(prepare):
-    text = "I don't think it's the bill, but we won't order without help for this problem"
-    assert set(prepare([text] * 2).words) == {"think", "bill", "order", "help", "problem"}
-    assert prepare(["el trabajo de los estados"] * 2, language="es").terms("el trabajo") == {"trabajo": 1}
+def test_long_runs_of_one_thing_get_through(unit):
+    assert words(f"first {unit * 100_000} @ last").endswith("last")
 
 
 def test_chinese_with_and_without_spaces(prepare, monkeypatch):

@@ -1,3 +1,7 @@
+import json
+from pathlib import Path
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from planted_texts import FILLER, texts, theme
@@ -6,6 +10,7 @@ from sklearn.feature_extraction.text import CountVectorizer
 
 from hdptopics.errors import InputError
 from hdptopics.text import corpus, sample, vocabulary
+from hdptopics.text.preparation import Preparation
 
 
 def test_counts_match_scikit_learn(prepare):
@@ -32,6 +37,61 @@ def test_a_word_waits_until_it_recurs(prepare):
     second = prepare(["green pears"], first)
     assert (first.words, second.words) == (["red"], ["red", "pears"])
     assert second.status.tolist() == ["ok"]
+
+
+def test_an_empty_batch_changes_nothing(prepare):
+    before = prepare(["red apples", "red pears"] * 18_500 + ["quince"] * 5)
+    assert "quince" not in before.words
+    for batch in ([], [None, ""]):
+        np.testing.assert_equal(
+            prepare(batch, before).preparation.export(True), before.preparation.export(True)
+        )
+    assert prepare(["red apples"], before).words == before.words
+    assert prepare(["quince"], before).words == [*before.words, "quince"]
+
+
+FORM = "I am Zelda Quill and I complained in spring about the broken lift, the cold ward and my lost coat"
+ONE_TEXT = {
+    "a long row": [" ".join(f"Zelda {text}." for text in texts([0, 1], 300))],
+    "a form sent twice": [FORM] * 2,
+    "a form sent six times": [FORM] * 6,
+    "a form with changes": [
+        FORM,
+        FORM.replace("spring", "May") + ", please reply",
+        f"Second try: {FORM.upper()}",
+    ],
+}
+
+
+@pytest.mark.parametrize("rows", ONE_TEXT.values(), ids=ONE_TEXT)
+@pytest.mark.parametrize("stem", [False, True])
+def test_what_only_one_text_says_gets_no_column(prepare, monkeypatch, rows, stem):
+    others, rows = texts(range(3), 60), [f"{row} Quills" for row in rows]
+    stream = prepare(others, stem=stem)
+    for row in rows:
+        stream = prepare([row], stream, stem=stem)
+        stream.preparation = Preparation.restore(*stream.preparation.export(recent=True))
+    monkeypatch.setattr(corpus, "BLOCK_DOCUMENTS", 61)
+    for prepared in (stream, prepare(rows + others, stem=stem), prepare(others + rows, stem=stem)):
+        saved = str(prepared.preparation.export(recent=False)[1]) + str(prepared.learned.notes)
+        assert "zelda" not in saved and "quill" not in saved
+    assert "zelda" in prepare(["The nurse called Zelda was kind to all of us"], stream, stem=stem).words
+
+
+def test_equal_short_answers_and_stock_answers_all_count(prepare):
+    assert set(prepare(["Too expensive"] * 2).words) == {"expensive"}
+    assert prepare([FORM] * 10).terms("lift")
+
+
+def test_a_model_of_version_1_counts_as_it_did(prepare):
+    """The fixture was written by 0.1.0, and must never be rewritten."""
+    stored = json.loads(Path(__file__).with_name("version_1.json").read_text(encoding="utf-8"))
+    arrays = {name: np.array(values, kind) for name, (kind, values) in stored["arrays"].items()}
+    opened = Preparation.restore(arrays, stored["meta"])
+    updated = prepare(["Nothing about error 503"] * 5, SimpleNamespace(preparation=opened)).preparation
+    for preparation in (opened, Preparation.restore(*opened.export(recent=True)), updated):
+        counts = preparation.matrix(next(corpus.read(stored["texts"])), None)
+        assert counts.toarray().tolist() == stored["counts"]
 
 
 def test_a_full_vocabulary_gives_up_its_rarest_words(prepare):

@@ -5,8 +5,14 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_matrix
 
+from hdptopics.text import copies
+
 MAX_COPIES = 5  # of one text, that a block gives to learning
 SHORT = 7  # words; people who give the same answer in fewer are not copying each other
+# One text must not outweigh the rest. It gives to learning at most so many words for each of its distinct
+# terms, and so many times the length that nine in ten texts stay within.
+MAX_REPEATS = 20
+MAX_LENGTHS = 10
 
 
 class Bag(NamedTuple):
@@ -47,16 +53,24 @@ class Bag(NamedTuple):
         return surplus & (self.sizes >= SHORT) & (np.diff(self.starts) > 0)
 
     def passages(self, passage_words: int | None) -> "Bag":
-        """What is learned from: no surplus copies, no empty documents, and long ones cut into equal parts."""
-        lengths = np.diff(self.starts)
-        wanted = ~self.surplus() & (lengths > 0)
-        ids = self.ids if wanted.all() else self.ids[np.repeat(wanted, lengths)]
-        lengths = lengths[wanted]
+        """What is learned from: no surplus copies, no empty documents, and long ones thinned and cut up."""
+        lengths = self._allowed()
+        ids = copies.thinned(self.ids, self.starts, lengths)
+        lengths = lengths[lengths > 0]
         parts = np.maximum(1, np.round(lengths / (passage_words or np.inf))).astype(np.int64)
         owners = np.repeat(np.arange(len(parts)), parts)
         ranks = np.arange(len(owners)) - (np.cumsum(parts) - parts)[owners]
         starts = (np.cumsum(lengths) - lengths)[owners] + ranks * lengths[owners] // parts[owners]
         return self._replace(ids=ids, starts=np.append(starts, len(ids)))
+
+    def _allowed(self) -> np.ndarray:
+        """How many of each document's words are learned from."""
+        lengths = np.diff(self.starts) * ~self.surplus()
+        if not lengths.any():
+            return lengths
+        usual = np.quantile(lengths[lengths > 0], 0.9, method="lower")
+        distinct = copies.distinct(self.ids, self.starts, len(self.terms))
+        return np.minimum(lengths, np.minimum(MAX_REPEATS * distinct, MAX_LENGTHS * usual))
 
     def by_term(self) -> csr_matrix:
         """Terms x documents. Transposing sorts the entries, in linear time."""

@@ -25,15 +25,17 @@ class _Passage(NamedTuple):
 
 
 def find(tokens: Tokens, windows: np.ndarray) -> np.ndarray:
-    """For each token, whether it is in one of these windows."""
+    """For each token, whether it is in one of these windows. A number goes with the word before it."""
     covered = np.zeros(len(tokens.ids), bool)
     if len(windows):
-        places, lengths = kernels.line_windows(tokens.gaps, WIDTH)
+        plain, positions = tokens.plain(), np.flatnonzero(tokens.forms == kernels.PLAIN)
+        places, lengths = kernels.line_windows(plain.gaps, WIDTH)
         hits = np.flatnonzero(
-            kernels.look_up(kernels.hash_spans(tokens.hashes, places, lengths), windows) >= 0
+            kernels.look_up(kernels.hash_spans(plain.hashes, places, lengths), windows) >= 0
         )
         for offset in range(WIDTH):
-            covered[places[hits] + np.minimum(offset, lengths[hits] - 1)] = True
+            covered[positions[places[hits] + np.minimum(offset, lengths[hits] - 1)]] = True
+        covered[1:] |= covered[:-1] & (tokens.forms[1:] != kernels.PLAIN) & (tokens.gaps[1:] < kernels.LINE)
     return covered
 
 
@@ -43,6 +45,7 @@ def learn(tokens: Tokens, content: np.ndarray, copies: np.ndarray) -> np.ndarray
     A repeated passage must leave its documents something to say, or it is a stock answer or a template.
     A signature closes them. Any other boilerplate comes with every subject alike.
     """
+    tokens, content = tokens.plain(), content[tokens.forms == kernels.PLAIN]
     owners = tokens.owners()
     passages, reach = _repeats(tokens, owners)
     if not passages:

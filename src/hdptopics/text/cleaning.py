@@ -3,11 +3,12 @@
 import html
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache
 from typing import Any
 
 from hdptopics.errors import InputError
+from hdptopics.text import private
 
 _IDEOGRAPHS = r"\p{Han}\p{Hiragana}\p{Katakana}ー"
 _UNSPACED = _IDEOGRAPHS + r"\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
@@ -19,25 +20,6 @@ _HIDDEN = re.compile(
 _LINE_TAG = re.compile(r"(?i)</?(?:br|p|div|li|tr|hr|h[1-6])\b[^<>]*+>")
 _TAG = re.compile(r"(?i)<[/!?]?[a-z][\w:-]*+(?:\s[^<>=]*+=[^<>]*+|[\s/]*+|(?<=doctype)[^<>]*+)>")
 
-# Scripts without spaces, and their punctuation. An address in another script ends where they begin.
-_WIDE = r"\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3000-\u9fff"
-_NAME = rf"[^\s!\"(),/:;<>?@\[\\\]{_WIDE}]"
-_WIDE_NAME = r"[^\s!\"(),/:;<>?@\[\\\]、。]"
-_URL = re.compile(rf"(?i)(?:(?:https?|ftps?)://|www\.)(?:[^\s{_WIDE}]|(?<=[/=.])[^\s、。,]++)++")
-_PATH = re.compile(r"(?i)(?<![\w.-])[\w.-]++(?:(?<=\.com|\.org|\.gov|\.edu)|(?<=\.co\.\w\w))/\S*+")
-_AT = re.compile(r"(?i) ?[\[({]at[\])}] ?(?=[\w-]++(?:\.\w| ?[\[({]dot))")
-_DOT = re.compile(r"(?i) ?[\[({]dot[\])}] ?")
-_ADDRESS = re.compile(  # e-mail addresses and @handles
-    rf'(?:(?i:mailto:)|"[^"@]{{1,64}}+"(?=@))?'
-    rf"(?:(?<!{_NAME}){_NAME}*+(?<![{_WIDE}])|(?<!{_WIDE_NAME}){_WIDE_NAME}*+(?<=[{_WIDE}])(?=@[^@\s.]++\.\w)|)"
-    rf"@(?:{_NAME}++(?:(?<=\.){_WIDE_NAME}++)?|{_WIDE_NAME}++)"
-)
-_SEVEN_DIGITS = r"\d(?:[ \t()./\u2010-\u2015-]{0,3}+\d){6,}+"
-_MANY_DIGITS = re.compile(_SEVEN_DIGITS)
-_LONG_NUMBER = re.compile(  # with a prefix such as INC-, or the country and bank of an IBAN
-    rf"(?i)(?<![a-z\d])(?!0x)(?:[a-z]{{2}}\d\d ?[a-z]{{4}} ?|[a-z]{{1,6}}+[-_]?|[+(])?"
-    rf"{_SEVEN_DIGITS}[a-z\d]*+"
-)
 # Models of format version 1 know only these, and go on reading texts as they were taught.
 _ASCII_ADDRESSES = [
     ("/", re.compile(r"https?://[!-~]++")),
@@ -46,11 +28,11 @@ _ASCII_ADDRESSES = [
 ]
 
 ACRONYMS = ("IT", "US", "WHO")  # function words, but for their capitals
-_ACRONYM = re.compile(rf"(?<![\w&-])(?<![A-Z]{{2}} )({'|'.join(ACRONYMS)})(?![\w'’$&-]| [A-Z]{{2}})")
+_ACRONYM = re.compile(rf"(?<![\w&-])(?<![A-Z]{{2}} )(?=(?:{'|'.join(ACRONYMS)})(?![\w'$&-]| [A-Z]{{2}}))")
+_MARK = "\x01"  # before an acronym, while its text is put in lower case
 _SPECIAL = {"\xad": "", "\ufe0e": "", "\ufe0f": "", "\u200b": " ", "\u2010": "-"}
 _SPECIAL |= {joiner: joiner for joiner in "\u200c\u200d"}
 _ASCII = bytes(range(128))
-_NO_DIGIT = bytes(range(48)) + bytes(range(58, 217))
 _INNER_APOSTROPHE = re.compile("'(?<=[а-яіїєґ]')(?=[яюєї])")  # a letter in Ukrainian
 
 
@@ -62,33 +44,21 @@ def pattern(source: str) -> Any:
     return regex.compile(source, regex.VERSION1)
 
 
-def readable(text: str) -> str:
-    """The text without markup, addresses and long numbers. Its case and punctuation stay."""
-    text = _without_markup(_normal(html.unescape(text)))
-    # Looking for a few characters is much quicker than searching for a pattern.
-    if "/" in text or "ww." in text or "WW." in text:
-        text = _PATH.sub(".", _URL.sub(".", text))
-    if "t]" in text or "t)" in text or "t}" in text:
-        text = _DOT.sub(".", _AT.sub("@", text))
-    if "@" in text:
-        text = _ADDRESS.sub(".", text)
-    if _may_hold_digits(text) and _MANY_DIGITS.search(text):
-        text = _LONG_NUMBER.sub(".", text)
-    return text
+def readable(texts: Sequence[str]) -> list[str]:
+    """The texts without markup, addresses and long numbers. Their case and punctuation stay."""
+    texts = private.edited(_unmarked(texts), private.removed)
+    return [text if text.isascii() else private.LONG_NUMBER.sub(".", text) for text in texts]  # other digits
 
 
-def clean(text: str, segment: bool = False, version: int = 2) -> str:
+def clean(texts: Sequence[str], segment: bool = False, version: int = 2) -> list[str]:
     """`readable`, in lower case. `segment` puts spaces between the words of scripts that have none."""
     if version == 1:
-        text = _without_markup(fold(html.unescape(text)))
-        for sign, address in _ASCII_ADDRESSES:
-            text = address.sub(".", text) if sign in text else text
+        texts = list(map(_clean_as_version_1, texts))
     else:
-        text = _lower_but_acronyms(readable(text))
-    if not text.isascii():
-        text = _words_only(text, segment)
-    # An apostrophe ends a word, and every other contraction then leaves only stop words.
-    return text.replace("won't", "will not") if "'" in text else text
+        texts = private.edited(_unmarked(texts), _removed_and_marked)
+        texts = [text.lower() if text.isascii() else _lower(text) for text in texts]
+        texts = [_respelled(text) if "'" in text or _MARK in text else text for text in texts]
+    return [text if text.isascii() else _words_only(text, segment) for text in texts]
 
 
 def fold(text: str) -> str:
@@ -106,19 +76,38 @@ def _lower(text: str) -> str:
     return text.replace("İ", "i").lower()
 
 
-def _lower_but_acronyms(text: str) -> str:
-    if not ("IT" in text or "US" in text or "WHO" in text) or (text.isupper() and text not in ACRONYMS):
-        return _lower(text)
-    return "".join(part if at % 2 else _lower(part) for at, part in enumerate(_ACRONYM.split(text)))
+def _unmarked(texts: Sequence[str]) -> list[str]:
+    return [
+        _without_markup(_normal(html.unescape(text)))
+        if "<" in text or "&" in text or not text.isascii()
+        else text
+        for text in texts
+    ]
+
+
+def _removed_and_marked(text: str) -> str:
+    text = private.removed(text)
+    if ("IT" in text or "US" in text or "WHO" in text) and (text in ACRONYMS or not text.isupper()):
+        return _ACRONYM.sub(_MARK, text)
+    return text
+
+
+def _respelled(text: str) -> str:
+    """Any apostrophe but that of "n't" ends a word."""
+    for acronym in ACRONYMS if _MARK in text else ():
+        text = text.replace(_MARK + acronym.lower(), acronym)
+    return text.replace("n't", "nt")
+
+
+def _clean_as_version_1(text: str) -> str:
+    text = _without_markup(fold(html.unescape(text)))
+    for sign, address in _ASCII_ADDRESSES:
+        text = address.sub(".", text) if sign in text else text
+    return text.replace("won't", "will not")
 
 
 def _without_markup(text: str) -> str:
     return _TAG.sub(" ", _LINE_TAG.sub("\n", _HIDDEN.sub(" ", text))) if "<" in text else text
-
-
-def _may_hold_digits(text: str) -> bool:
-    """Whether there may be seven. In UTF-8, a digit outside ASCII has a byte of 217 or more."""
-    return len(text.encode(errors="replace").translate(None, _NO_DIGIT)) >= 7
 
 
 def _words_only(text: str, segment: bool) -> str:

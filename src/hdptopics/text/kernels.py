@@ -1,5 +1,7 @@
 """The loops over bytes and tokens. A word is known by a 64-bit hash, which model files also store."""
 
+from string import ascii_letters
+
 import numpy as np
 
 from hdptopics.core.jit import kernel
@@ -8,6 +10,9 @@ from hdptopics.core.jit import kernel
 SPACE, PUNCTUATION, LINE, DOCUMENT = range(4)
 # The other kinds of byte.
 JOINER, DIGIT, LETTER = range(4, 7)
+
+# The forms of a token. Numbers, single letters and codes are ODD; or BOUND, inside "$3.50", "it's" or "U.S."
+PLAIN, ODD, BOUND = range(3)
 
 MAX_WORD_BYTES = 100
 _PRIME = np.uint64(0x9E3779B97F4A7C15)
@@ -22,7 +27,7 @@ def _byte_kinds() -> np.ndarray:
         (LINE, b"\n\r\f"),
         (JOINER, b"-_&"),
         (DIGIT, b"0123456789"),
-        (LETTER, b"abcdefghijklmnopqrstuvwxyz"),
+        (LETTER, ascii_letters.encode()),
     ]:
         kinds[0, list(members)] = kind
     kinds[1, 0] = SPACE
@@ -30,6 +35,10 @@ def _byte_kinds() -> np.ndarray:
 
 
 _KINDS = _byte_kinds()
+_APOSTROPHE, _HASH, _PLUS = b"'#+"
+_OPENS, _CLOSES, _LINKS = (
+    np.isin(np.arange(256), list(each)) for each in (b' \t\n\r\0(["', b"%'$=", b".,:/")
+)
 
 
 @kernel
@@ -38,14 +47,28 @@ def _mixed(code: np.uint64) -> np.uint64:
 
 
 @kernel
+def _signs(data: np.ndarray, at: int) -> int:
+    """How many bytes after a single letter make it a name such as "c++" or "f#"."""
+    n = 1 if data[at] == _HASH else 2 if data[at] == _PLUS and data[at + 1] == _PLUS else 0
+    return n if _KINDS[0, data[at + n]] != LETTER else 0
+
+
+@kernel
+def _stands_free(data: np.ndarray, begin: int, end: int) -> bool:
+    """Before the first byte comes the last, which is a zero."""
+    before, after = data[begin - 1], data[end]
+    opened = _OPENS[before] or (_LINKS[before] and _KINDS[0, data[begin - 2]] == LETTER and end - begin > 2)
+    return opened and not (_CLOSES[after] or (_LINKS[after] and _KINDS[0, data[end + 1]] >= DIGIT))
+
+
+@kernel
 def scan(data: np.ndarray, limits: np.ndarray, ready: np.ndarray) -> tuple[np.ndarray, ...]:
     """Find the words of documents that each end with a zero byte, the last one before `limits[d]`.
 
-    Returns each token's hash, gap, first byte and size, and each document's first token. Unless a document's
-    tokens are `ready`, numbers, single letters and codes with three digits or more count as punctuation.
+    Returns each token's hash, gap, form, first byte and size, and each document's first token.
     """
     most = len(data) // 2 + 1
-    hashes, gaps = np.empty(most, np.uint64), np.empty(most, np.uint8)
+    hashes, gaps, forms = np.empty(most, np.uint64), np.empty(most, np.uint8), np.empty(most, np.uint8)
     begins, sizes = np.empty(most, np.int32), np.empty(most, np.int32)
     starts = np.zeros(len(limits) + 1, np.int64)
     n = at = 0
@@ -66,15 +89,38 @@ def scan(data: np.ndarray, limits: np.ndarray, ready: np.ndarray) -> tuple[np.nd
                 digits += kind == DIGIT
                 at += 1
                 kind = kinds[data[at]]
-            size = at - begin
+            size, form = at - begin, PLAIN
             one_letter = 2 if data[begin] >= 128 else 1  # in bytes; a Chinese character has more
-            if ready[d] or (one_letter < size <= MAX_WORD_BYTES and digits < 3 and 2 * digits <= size):
-                hashes[n], gaps[n], begins[n], sizes[n] = earlier + _mixed(code), gap, begin, size
-                n, gap = n + 1, SPACE
-            else:
-                gap = max(gap, PUNCTUATION)
+            if not ready[d]:
+                if size > MAX_WORD_BYTES:
+                    gap = max(gap, PUNCTUATION)
+                    continue
+                if size == 1 and not digits and _signs(data, at):
+                    for _ in range(_signs(data, at)):
+                        code, at = (code ^ np.uint64(data[at])) * _PRIME, at + 1
+                    form = ODD
+                elif size <= one_letter or digits >= 3 or 2 * digits > size:
+                    form = ODD if _stands_free(data, begin, at) else BOUND
+            hashes[n], gaps[n], forms[n] = earlier + _mixed(code), gap, form
+            begins[n], sizes[n] = begin, at - begin
+            n, gap = n + 1, SPACE
+            if form == BOUND and data[at] == _APOSTROPHE:  # French "n'est" is no break in a sentence
+                at += 1
         starts[d + 1] = n
-    return hashes[:n], gaps[:n], begins[:n], sizes[:n], starts
+    return hashes[:n], gaps[:n], forms[:n], begins[:n], sizes[:n], starts
+
+
+@kernel
+def plain_gaps(gaps: np.ndarray, forms: np.ndarray) -> np.ndarray:
+    """The gaps between plain tokens, when all others count as punctuation."""
+    plain, n, gap = np.empty(len(gaps), np.uint8), 0, SPACE
+    for i in range(len(gaps)):
+        gap = max(gap, gaps[i])
+        if forms[i] == PLAIN:
+            plain[n], n, gap = gap, n + 1, SPACE
+        else:
+            gap = max(gap, PUNCTUATION)
+    return plain[:n]
 
 
 @kernel

@@ -1,5 +1,7 @@
 """Two or three words that mostly come together, and in one order: "new york", "secretary of state"."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from hdptopics.text import kernels
@@ -36,16 +38,22 @@ def learn(tokens: Tokens, content: np.ndarray, known: np.ndarray) -> np.ndarray:
     return np.concatenate(found)
 
 
-def join(tokens: Tokens, content: np.ndarray, phrases: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """For each token, the length and the hash of the term that starts there. The length is 0 for none."""
-    free, lengths, keys = content.copy(), np.zeros(len(content), np.uint8), tokens.hashes.copy()
-    for length in (3, 2) if len(phrases) else ():
-        places = _candidates(tokens, free, length)
-        hashes = _hashes(tokens.hashes, places, length)
-        hits = np.flatnonzero(kernels.look_up(hashes, phrases) >= 0)
-        hits = hits[kernels.claim(free, places[hits], length)]
-        lengths[places[hits]], keys[places[hits]] = length, hashes[hits]
-    return lengths + free, keys
+def join(
+    tokens: Tokens, content: np.ndarray, lists: Iterable[tuple[np.ndarray, np.ndarray]]
+) -> tuple[np.ndarray, np.ndarray]:
+    """For each token, the length and the hash of the term that starts there. The length is 0 for none.
+
+    Each of the `lists` is the hashes of phrases, and the tokens that may be their ends. The earlier list wins.
+    """
+    free, lengths, keys = np.ones(len(content), bool), np.zeros(len(content), np.uint8), tokens.hashes.copy()
+    for phrases, ends in lists:
+        for length in (3, 2) if len(phrases) else ():
+            places = _candidates(tokens, ends & free, length)
+            hashes = _hashes(tokens.hashes, places, length)
+            hits = np.flatnonzero(kernels.look_up(hashes, phrases) >= 0)
+            hits = hits[kernels.claim(free, places[hits], length)]
+            lengths[places[hits]], keys[places[hits]] = length, hashes[hits]
+    return lengths + (content & free), keys
 
 
 def _candidates(tokens: Tokens, content: np.ndarray, length: int) -> np.ndarray:

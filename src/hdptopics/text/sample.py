@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import dataclass
+from math import ceil
 from operator import itemgetter
 from typing import Any, Self
 from zlib import crc32
@@ -11,6 +12,7 @@ from hdptopics.text.tokens import Document
 
 MAX_PIECES = 20_000
 MAX_CHARACTERS = 3_000_000
+_OWN_PIECES = 30  # of one text, so that it cannot fill the sample
 _PIECE_TOKENS = 500
 _PIECE = re.compile(r".{1,3000}\S{0,300}", re.DOTALL)
 
@@ -52,8 +54,10 @@ def size(document: Document) -> int:
 
 def _pieces(document: Document) -> list[Any]:
     if isinstance(document, str):
-        return _PIECE.findall(document)
-    return [document[at : at + _PIECE_TOKENS] for at in range(0, len(document), _PIECE_TOKENS)]
+        pieces = _PIECE.findall(document)
+    else:
+        pieces = [document[at : at + _PIECE_TOKENS] for at in range(0, len(document), _PIECE_TOKENS)]
+    return pieces[:: ceil(len(pieces) / _OWN_PIECES)]
 
 
 def _hash(piece: Document) -> int:

@@ -10,26 +10,23 @@ from hdptopics.text.cleaning import fold, pattern, split_words
 Span = tuple[int, int]
 
 _WORD = (
-    r"(?<![_&-])\b[a-zA-Z](?:\+\+|#)(?![\p{L}\p{N}])"
+    r"[a-zA-Z](?:\+\+|#)(?!\p{L})|[a-zA-Z]+[nN]['’´][tT]\b"
     r"|[\p{L}\p{N}][\p{L}\p{M}\p{N}\xad\u200c\u200d]*(?:[-_&\u2010\u2011][\p{L}\p{N}][\p{L}\p{M}\p{N}]*)*"
 )
-_SAME = str.maketrans({"\xad": None, "ı": "i", "\u2010": "-"})
+_SAME = str.maketrans({"\xad": None, "'": None, "ı": "i", "\u2010": "-"})
 
 
 def locate(text: str, words: Iterable[str], segment: bool) -> list[Span | None]:
     """The span of each word, in order. It is None for a word that cleaning respelled."""
     spans, places = list(_spans(text, segment)), defaultdict(list)
     for place, (start, end) in enumerate(spans):
-        word = fold(text[start:end]).translate(_SAME)
-        if word == "won" and text[end : end + 2].lower() in ("'t", "’t"):
-            word = "not"
-        places[word].append(place)
+        places[fold(text[start:end]).translate(_SAME)].append(place)
     found: list[Span | None] = []
     at = 0
     for word in words:
         own = places.get(word.lower().translate(_SAME), [])
         index = bisect_left(own, at)
-        if index == len(own) or (word == "will" and own[index] > at):  # "won't" is read as "will not"
+        if index == len(own):
             found.append(None)
         else:
             found.append(spans[own[index]])

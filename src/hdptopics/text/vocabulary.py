@@ -1,6 +1,6 @@
 """The columns of the count matrix, and how they grow within a bound."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -24,6 +24,7 @@ class Vocabulary:
     keys: np.ndarray = field(default_factory=lambda: np.zeros(0, np.uint64))  # the hash of its term or stem,
     weights: np.ndarray = field(default_factory=lambda: np.zeros(0))  # and its recent number of documents
     waiting: TermCounts = field(default_factory=TermCounts.empty)  # terms still too rare for a column
+    negations: frozenset[str] = frozenset()  # a term that starts or ends with one denies its other words
 
     def __len__(self) -> int:
         return len(self.words)
@@ -39,8 +40,13 @@ class Vocabulary:
         """Each term's column, or -1, with no phrase standing in for a word."""
         return kernels.look_up(self._stems(terms, keys_of(terms)), self.keys)
 
-    def grown(self, tally: TermCounts, least: int, max_words: int) -> tuple["Vocabulary", np.ndarray]:
-        """The vocabulary with the terms now in `least` documents, and the columns that changed hands."""
+    def grown(
+        self, tally: TermCounts, least: Callable[[np.ndarray, np.ndarray], np.ndarray], max_words: int
+    ) -> tuple["Vocabulary", np.ndarray]:
+        """The vocabulary with the batch's terms that now recur, and the columns that changed hands.
+
+        `least` gives the number of texts that each term needs, from the terms and their hashes.
+        """
         seen = self.waiting + tally
         stems = self._stems(seen.terms, seen.keys)
         columns = kernels.look_up(stems, self.keys)
@@ -48,11 +54,9 @@ class Vocabulary:
         weights += np.bincount(columns + 1, seen.spread, len(self) + 1)[1:]
 
         # Each new stem is put forward by its commonest form.
-        forms = np.flatnonzero(columns < 0)
-        numbers, _ = kernels.number(stems[forms])
-        spread = np.zeros(len(stems))
-        spread[forms] = np.bincount(numbers, seen.spread[forms])[numbers]
-        forms = np.flatnonzero(spread >= least)
+        spread = seen.texts(stems)
+        forms = np.flatnonzero((columns < 0) & (kernels.look_up(seen.keys, tally.keys) >= 0))
+        forms = forms[spread[forms] >= least(seen.terms[forms], seen.keys[forms])]
         forms = forms[np.lexsort((seen.keys[forms], -seen.spread[forms], -spread[forms]))]
         entrants = forms[kernels.number(stems[forms])[1]]
 
@@ -66,9 +70,12 @@ class Vocabulary:
         )
         words[places], keys[places], weights[places] = seen.terms[entrants], stems[entrants], spread[entrants]
         waiting = seen.only((columns < 0) & (kernels.look_up(stems, stems[entrants]) < 0))
-        return Vocabulary(
-            self.stemmer, words.tolist(), keys, weights, waiting.commonest(MAX_WAITING)
-        ), evicted
+        waiting = waiting.commonest(MAX_WAITING)
+        return replace(self, words=words.tolist(), keys=keys, weights=weights, waiting=waiting), evicted
+
+    def denies(self, term: str) -> bool:
+        words = term.split(" ")
+        return len(words) > 1 and (words[0] in self.negations or words[-1] in self.negations)
 
     def extended(self, words: list[str]) -> "Vocabulary":
         """The vocabulary with a column more for each of these words."""
@@ -81,7 +88,11 @@ class Vocabulary:
     @cached_property
     def _index(self) -> tuple[np.ndarray, np.ndarray]:
         """Sorted keys and their columns, and a last entry for keys past the end."""
-        phrases = [(column, word.split(" ")) for column, word in enumerate(self.words) if " " in word]
+        phrases = [
+            (column, word.split(" "))
+            for column, word in enumerate(self.words)
+            if " " in word and not self.denies(word)
+        ]
         ends = [end for _, words in phrases for end in (words[0], words[-1])]
         columns = np.append(np.arange(len(self)), np.repeat([column for column, _ in phrases], 2))
         keys, firsts = np.unique(np.append(self.keys, self._stems(ends, keys_of(ends))), return_index=True)

@@ -1,0 +1,108 @@
+"""Which term each negation denies: "wasn't very clean" counts as "not clean", and never as "clean"."""
+
+import numpy as np
+
+from hdptopics.core.jit import kernel
+
+# A token's roles, as flags. languages.toml says what each means, under the names in ROLES.
+STOP, TURN, NEGATION, OPENER, NEGATED, PASS, OPINION, LINK, JOIN, ANSWER, START, ABILITY, PRAISE = (
+    1 << bit for bit in range(13)
+)
+ROLES = {
+    "words": STOP, "turns": TURN, "negations": NEGATION, "openers": OPENER, "negated": NEGATED,
+    "passes": PASS, "opinions": OPINION, "links": LINK, "joins": JOIN, "answers": ANSWER, "starts": START,
+    "ability": ABILITY, "praise": PRAISE,
+}  # fmt: skip
+SIDES = ("next", "either", "previous")
+NEXT, EITHER, PREVIOUS = range(3)
+REACH = 8  # tokens
+
+
+@kernel
+def _clause_end(roles: np.ndarray, joined: np.ndarray, at: int) -> int:
+    end = at + 1
+    while end < min(len(roles), at + REACH + 1) and joined[end] and not roles[end] & (TURN | NEGATION):
+        end += 1
+    return end
+
+
+@kernel
+def _with_role(roles: np.ndarray, role: int, begin: int, end: int) -> int:
+    """The first token from `begin` that has the role, or `end`."""
+    while begin < end and not roles[begin] & role:
+        begin += 1
+    return begin
+
+
+@kernel
+def _next_term(roles: np.ndarray, lengths: np.ndarray, at: int, end: int) -> int:
+    """The first term from `at`, with only function words before it, or -1."""
+    while (
+        at < end
+        and roles[at] & (STOP | PASS)
+        and not roles[at] & NEGATED
+        and (roles[at] & PASS or not lengths[at])
+    ):
+        at += 1
+    return at if at < end and (lengths[at] or roles[at] & NEGATED) else -1
+
+
+@kernel
+def _judged(roles: np.ndarray, lengths: np.ndarray, verb: int, end: int) -> int:
+    """The last word of "feel safe", "think the ward was clean" or "find the staff kind"."""
+    link = _with_role(roles, LINK, verb, end)
+    if link < end:
+        return _next_term(roles, lengths, link, end)
+    term = _next_term(roles, lengths, verb + 1, end)
+    while term > verb + 1 and term + max(1, lengths[term]) < end and lengths[term + max(1, lengths[term])]:
+        term += max(1, lengths[term])
+    return term
+
+
+@kernel
+def _following(roles: np.ndarray, lengths: np.ndarray, at: int, end: int) -> int:
+    unable = (roles[at] | roles[max(0, at - 1)]) & ABILITY
+    if at + 1 == end or (roles[at] & ANSWER and roles[at + 1] & START):
+        return -1
+    if unable and _with_role(roles, PRAISE, at, end) < end:
+        return -1
+    if roles[at] & OPINION and roles[at + 1] & STOP:  # "none of the rooms were clean"
+        return _judged(roles, lengths, at, end)
+    term = _next_term(roles, lengths, at + 1, end)
+    if term >= 0 and roles[term] & OPINION and not unable:
+        return max(term, _judged(roles, lengths, term, end))
+    return term
+
+
+@kernel
+def _preceding(roles: np.ndarray, joined: np.ndarray, lengths: np.ndarray, at: int) -> int:
+    """The last term of the clause before a negation, or -1."""
+    for term in range(at - 1, max(-1, at - REACH), -1):
+        if not joined[term + 1] or roles[term] & (TURN | NEGATION):
+            break
+        if lengths[term]:
+            return term
+    return -1
+
+
+@kernel
+def denied(
+    roles: np.ndarray, joined: np.ndarray, lengths: np.ndarray, places: np.ndarray, sides: np.ndarray
+) -> np.ndarray:
+    """For the negation at each of `places`, the two tokens at most that start a term it denies; -1 for none.
+
+    `joined` says that only spaces are before a token, and `lengths` how long the term is that starts there.
+    """
+    found = np.full((len(places), 2), -1)
+    for i in range(len(places)):
+        at, side = places[i], sides[i]
+        before = _preceding(roles, joined, lengths, at)
+        if before >= 0 and _with_role(roles, OPENER, max(0, before - 3), before) < before:
+            side = PREVIOUS
+        end = _clause_end(roles, joined, at)
+        term = -1 if side == PREVIOUS else _following(roles, lengths, at, end)
+        after = term + max(1, lengths[term])
+        if term >= 0 and after < end and roles[after] & JOIN:
+            found[i, 1] = _next_term(roles, lengths, after, end)
+        found[i, 0] = before if term < 0 and side != NEXT else term
+    return found
