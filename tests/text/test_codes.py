@@ -15,8 +15,8 @@ def tickets(*inserts, n=200):
 
 @pytest.mark.parametrize(
     "name",
-    ["error 503", "error 500", "error 18456", "E102", "0x80070005", "ORA-00942", "RTX4090", "x1 carbon", "C++",
-     "C#", "vitamin D", "Windows 11", "type 2", "R", "1080p", "ошибка 503"],
+    ["error 503", "error 500", "error 18456", "E102", "0x80070005", "ORA-00942", "RTX4090", "x1 carbon",
+     "C++", "C#", "vitamin D", "Windows 11", "type 2", "R", "1080p", "ошибка 503"],
 )  # fmt: skip
 def test_what_recurs_is_a_word(prepare, name):
     prepared = prepare(tickets(name))
@@ -38,10 +38,10 @@ def test_a_code_that_comes_with_an_update(prepare):
 
 @pytest.mark.parametrize(
     "private",
-    ["555 123 4567", "(555) 123-4567", "+44 (0)20 7946 0958", "06.12.34.56.78", "555–0199", "4111 1111 1111 1111",
-     "4111-1111-1111-1111", "GB29 NWBK 6016 1331 9268 19", "DE89370400440532013000", "AC1234567", "INC-0012345",
-     "123-45-6789", "20-44-71", "482913", "account 4821", "account number 48213", "card ending in 4242",
-     "****4242", "ext 4412", "#4821", "$125", "2024-01-05", "March 31", "10:35", "TKT-1007"],
+    ["555 123 4567", "(555) 123-4567", "+44 (0)20 7946 0958", "06.12.34.56.78", "555–0199", "123-45-6789",
+     "4111 1111 1111 1111", "4111-1111-1111-1111", "GB29 NWBK 6016 1331 9268 19", "DE89370400440532013000",
+     "AC1234567", "INC-0012345", "20-44-71", "482913", "account 4821", "account number 48213", "****4242",
+     "card ending in 4242", "ext 4412", "#4821", "$125", "2024-01-05", "March 31", "10:35", "TKT-1007"],
 )  # fmt: skip
 def test_ids_amounts_and_private_numbers_go_even_when_repeated(prepare, private):
     words = prepare(tickets(private, n=10 if "TKT" in private else 200) + tickets("", n=100)[20:]).words

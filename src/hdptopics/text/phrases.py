@@ -43,7 +43,7 @@ def join(
 ) -> tuple[np.ndarray, np.ndarray]:
     """For each token, the length and the hash of the term that starts there. The length is 0 for none.
 
-    Each of the `lists` is the hashes of phrases, and the tokens that may be their ends. The earlier list wins.
+    Each of the `lists` has the hashes of phrases, and the tokens that may end them. The earlier list wins.
     """
     free, lengths, keys = np.ones(len(content), bool), np.zeros(len(content), np.uint8), tokens.hashes.copy()
     for phrases, ends in lists:
