@@ -16,7 +16,7 @@ LAYERS = [
     "errors", "core", "inference", "blocks", "text", "readers", "tree", "findings", "report", "models", "run", "cli",
     "__main__",
 ]  # fmt: skip
-EXPORTS = {"HDP": "models", "TopicModel": "models", "load": "models"}
+EXPORTS = {"HDP": "models", "TopicModel": "models", "Run": "run", "load": "run"}
 
 
 def imported_parts(path):

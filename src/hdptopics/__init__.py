@@ -5,14 +5,14 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from hdptopics.models.hdp import HDP
-    from hdptopics.models.loading import load
     from hdptopics.models.topic_model import TopicModel
+    from hdptopics.run import Run, load
 
-__all__ = ["HDP", "TopicModel", "load"]
+__all__ = ["HDP", "Run", "TopicModel", "load"]
 __version__ = "0.1.0"
 
 # Exports are lazy so that `hdptopics --help` loads neither Numba nor scikit-learn.
-_HOMES = {"HDP": "models.hdp", "TopicModel": "models.topic_model", "load": "models.loading"}
+_HOMES = {"HDP": "models.hdp", "TopicModel": "models.topic_model", "Run": "run", "load": "run"}
 
 
 def __getattr__(name: str) -> Any:

@@ -56,7 +56,9 @@ class User:
 
     @staticmethod
     def contents(folder="run"):
-        files = (path for path in Path(folder).rglob("*") if path.is_file() and path.name != "lock")
+        files = (
+            path for path in Path(folder).rglob("*") if path.is_file() and not path.name.endswith("lock")
+        )
         return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
 
     def check_agreement(self, folder="run"):

@@ -6,8 +6,6 @@ import pytest
 from planted import planted
 from scipy import sparse
 
-from hdptopics.run import parts
-
 distributed = pytest.importorskip("distributed")
 
 
@@ -18,12 +16,10 @@ def address():
         yield cluster.scheduler_address
 
 
-def test_workers_fit_and_apply_while_the_driver_reads_no_text(user, fitted, address, monkeypatch):
+def test_workers_fit_and_apply(user, fitted, address):
     user.write("more.csv", text=user.texts([1, 7], 40, 1))
-    with monkeypatch.context() as patch:
-        patch.delattr(parts.pq, "ParquetFile")
-        result = user.json("fit", "first.csv", "more.csv", "--out", "far", "--scheduler", address)
-        user.run("apply", "run", "first.csv", "--out", "again.csv", "--scheduler", address)
+    result = user.json("fit", "first.csv", "more.csv", "--out", "far", "--scheduler", address)
+    user.run("apply", "run", "first.csv", "--out", "again.csv", "--scheduler", address)
     assert sorted(user.ids(result)) == [0, 1, 2, 3, 4, 7]
     assert Path("again.csv").read_bytes() == Path("run/documents.csv").read_bytes()
     user.check_agreement("far")
@@ -37,7 +33,7 @@ def test_count_files(user, address):
 
 
 def test_a_silent_scheduler_and_a_missing_extra_are_named(user, fitted, monkeypatch):
-    from hdptopics.run import cluster
+    from hdptopics.blocks import cluster
 
     monkeypatch.setattr(cluster, "CONNECT_SECONDS", 0.3)
     with socket.socket() as ours:

@@ -4,12 +4,12 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from hdptopics.run import folder
+from hdptopics.run import layout, store
 
 
 def outputs(user):
     """What the user sees. The rest of the state shows in what later commands do."""
-    return {name: data for name, data in user.contents().items() if not name.startswith(folder.STATE)}
+    return {name: data for name, data in user.contents().items() if not name.startswith(layout.STATE)}
 
 
 def test_every_output_follows_curation_and_labels_survive_learning(user, fitted):
@@ -53,7 +53,7 @@ def test_undo_takes_back_each_kind_of_step_exactly(user, fitted):
 
 
 def test_only_the_last_steps_are_kept(user, fitted, monkeypatch):
-    monkeypatch.setattr(folder, "UNDO_STEPS", 1)
+    monkeypatch.setattr(store, "UNDO_STEPS", 1)
     for name in "ab":
         user.run("label", "run", 0, name)
     user.run("undo", "run")

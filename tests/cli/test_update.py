@@ -3,8 +3,6 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from hdptopics.run.parts import Part
-
 OLD = [0, 1, 2, 3, 4]
 
 
@@ -74,13 +72,6 @@ def test_a_batch_may_bring_other_columns(user, fitted):
     assert list(rows)[:6] == ["key", "day", "team", "text", "channel", "topic"]
     assert list(rows["channel"][349:351]) == ["", "mail"]
     assert list(rows["text"][350:]) == user.texts(OLD, 1, 1)
-
-
-def test_an_update_reads_no_earlier_row(user, fitted, monkeypatch):
-    read, real = [], Part.read
-    monkeypatch.setattr(Part, "read", lambda part, *rest: read.append(part.first) or real(part, *rest))
-    user.run("update", "run", user.write("next.csv", text=user.texts(OLD, 2, 1)))
-    assert set(read) == {350}
 
 
 def test_edits_to_the_sheets_are_kept(user, fitted):

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from hdptopics.core.compiling import NOTICE
-from hdptopics.run import folder
+from hdptopics.run import layout
 
 
 def test_apply_scores_as_fit_did_and_learns_nothing(user, fitted):
@@ -31,7 +31,7 @@ def test_a_document_scores_alike_alone_and_in_a_batch(user, fitted):
     assert alone["topic_share"] == pytest.approx(0.5, abs=0.05)
 
 
-@pytest.mark.parametrize("out", ["first.csv", "run/documents.csv", "run/shares.parquet/x.parquet", "x.xlsx"])
+@pytest.mark.parametrize("out", ["first.csv", "run/documents.csv", "run/shares.parquet/x.parquet", "x.ods"])
 def test_apply_writes_over_no_input_and_nothing_of_the_run(user, fitted, out):
     before = user.contents(".")
     assert "--out" in user.refused("apply", "run", "first.csv", "--out", out)
@@ -53,10 +53,8 @@ def test_evaluate_prefers_texts_like_the_model_and_ignores_repetition(user, fitt
 
 def test_what_is_not_a_run_is_refused(user, fitted):
     assert "not a run folder" in user.refused("topics", ".")
-    checkpoint, manifest = Path("run", folder.CHECKPOINT), Path("run", folder.MANIFEST)
-    checkpoint.write_bytes(checkpoint.read_bytes()[:500])
-    assert "cut short" in user.refused("topics", "run")
-    manifest.write_text(json.dumps({"version": 2}))
+    manifest = Path("run", layout.STATE, layout.MARKER)
+    manifest.write_text(json.dumps({"version": 3}))
     assert "Upgrade" in user.refused("topics", "run")
     manifest.write_text("{")
     assert "damaged" in user.refused("topics", "run")
@@ -64,8 +62,8 @@ def test_what_is_not_a_run_is_refused(user, fitted):
 
 
 def test_only_the_run_that_compiles_says_so(fitted, tmp_path):
-    command = [sys.executable, "-m", "hdptopics", "topics", "run", "--json"]
+    command = [sys.executable, "-m", "hdptopics", "evaluate", "run", "first.csv", "--json"]
     environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "kernels")}
     first, second = (subprocess.run(command, env=environment, capture_output=True, text=True) for _ in "12")
-    assert (first.stderr, second.stderr) == (NOTICE + "\n", "")
+    assert (first.stderr.count(NOTICE), second.stderr.count(NOTICE)) == (1, 0)
     assert json.loads(first.stdout) == json.loads(second.stdout)

@@ -1,5 +1,7 @@
-"""The command line: parsing and printing only."""
+"""The command line: parsing and printing over `Run`. Importing a module of commands adds them to `main`."""
 
-from hdptopics.cli.commands import main
+# isort: off
+from hdptopics.cli.group import main
+from hdptopics.cli import learning, reading, steering, evidence  # noqa: F401
 
 __all__ = ["main"]

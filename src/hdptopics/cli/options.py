@@ -2,18 +2,10 @@
 
 import sys
 from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext
-from dataclasses import fields
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 import click
-
-from hdptopics.errors import InputError
-
-if TYPE_CHECKING:
-    from hdptopics.run.inputs import Request
-    from hdptopics.run.workers import Workers
 
 F = TypeVar("F", bound=Callable[..., Any])
 PATH = click.Path(path_type=Path, readable=False)
@@ -30,11 +22,20 @@ def _together(*decorators: Callable[[Any], Any]) -> Callable[[F], F]:
 
 
 run_folder = click.argument("root", metavar="DIR", type=PATH)
+jobs = click.option(
+    "--jobs", "n_jobs", metavar="N", type=click.IntRange(1), help="Threads to use. [all cores]"
+)
+weight = click.option("--weight", metavar="COL", help="A column of survey weights.")
 scheduler = click.option("--scheduler", metavar="ADDRESS", help="Work on this Dask cluster.")
 
 reading = _together(
     click.argument("inputs", metavar="INPUT...", nargs=-1, required=True),
-    click.option("--text", metavar="COL", help="The column of texts. Found when it is obvious."),
+    click.option(
+        "--text",
+        metavar="COL",
+        multiple=True,
+        help="The column of texts, or several to join. Found when obvious.",
+    ),
     click.option("--id", metavar="COL", help="A column that names each row."),
     click.option("--date", metavar="COL", help="A column of dates, for shares over time."),
     click.option("--group", metavar="COL", help="A column of groups to compare."),
@@ -43,7 +44,7 @@ reading = _together(
     click.option(
         "--format",
         metavar="NAME",
-        help="csv, excel, json, parquet, lines, ldac, uci, mtx or npz. Found from the file.",
+        help="Such as csv, excel, json, lines or ldac. Found from the file.",
     ),
     click.option("--encoding", metavar="NAME", help="Such as cp1252. Found from the file."),
     click.option("--delimiter", metavar="CHAR", help="What separates cells. Found from the file."),
@@ -52,8 +53,14 @@ reading = _together(
 )
 
 modelling = _together(
+    click.option("--topics", "n_topics", metavar="N", type=click.IntRange(1), help="Exactly N topics."),
+    click.option("--codebook", metavar="FILE", type=PATH, help="Your own categories, in a column `name`."),
+    click.option(
+        "--encoder", metavar="NAME", help="auto, best, fast, none, or a model's name or folder. [auto]"
+    ),
     click.option("--language", metavar="L", help="Such as fr, French, en,fr or none. Found from the texts."),
-    click.option("--stop-words", metavar="FILE", help="More words to ignore, one a line."),
+    click.option("--stop-words", metavar="FILE", type=PATH, help="More words to ignore, one a line."),
+    click.option("--keep-words", metavar="FILE", type=PATH, help="Words never to ignore, one a line."),
     click.option("--stem", is_flag=True, help="Count the forms of a word as one."),
     click.option("--phrases/--no-phrases", default=None, help='Join common phrases, such as "new york".'),
     click.option(
@@ -70,43 +77,26 @@ modelling = _together(
     click.option("--method", type=click.Choice(["predictive", "meanfield"], False), help="[predictive]"),
     click.option("--half-life", metavar="N", type=POSITIVE, help="In updates, forget half per N documents."),
     click.option("--seed", "random_state", metavar="N", type=click.IntRange(0, 2**32 - 1), help="[0]"),
-    click.option("--jobs", "n_jobs", metavar="N", type=click.IntRange(1), help="Threads to use. [all cores]"),
 )
 
 
-def request(arguments: dict[str, Any]) -> "Request":
-    """Take the options of `reading` out of `arguments`."""
-    from hdptopics.readers import Options
-    from hdptopics.run.inputs import Request
-    from hdptopics.run.parts import Roles
-
-    roles, options = ({f.name: arguments.pop(f.name) for f in fields(kind)} for kind in (Roles, Options))
-    return Request(arguments.pop("inputs"), Roles(**roles), Options(**options), arguments.pop("vocab"))
-
-
-def settings(arguments: dict[str, Any]) -> dict[str, Any]:
-    """`TopicModel`'s parameters, from the options of `modelling`."""
-    from hdptopics.run.inputs import word_list
-
-    given = {name: value for name, value in arguments.items() if value is not None}
-    if "stop_words" in given:
-        given["stop_words"] = word_list(given["stop_words"])
-    return given | {"verbose": progress()}
+filters = _together(
+    click.option("--topic", metavar="ID", type=int, multiple=True, help="Only rows of these topics."),
+    click.option("--unsure/--sure", default=None, help="Only the doubtful rows, or only the others."),
+    click.option("--group", metavar="NAME", multiple=True, help="Only rows of these groups."),
+    click.option("--since", metavar="DATE", help="The first day, month or year, like 2024-03-31."),
+    click.option("--until", metavar="DATE", help="The last."),
+    click.option("--words", metavar="TEXT", help="Only rows with all these words, in any form."),
+    click.option("--meaning", metavar="TEXT", help="The rows that are nearest in meaning."),
+    click.option(
+        "--order", type=click.Choice(["row", "typical", "unsure"]), help="Most typical or least sure first."
+    ),
+)
 
 
-def workers(address: str | None) -> AbstractContextManager["Workers"]:
-    """This process, or the cluster that `scheduler` names."""
-    from hdptopics.run.workers import Workers
-
-    if address is None:
-        return nullcontext(Workers())
-    try:
-        from hdptopics.run.cluster import cluster
-    except ImportError:
-        raise InputError(
-            "--scheduler needs Dask. Install hdptopics with its extra: hdptopics[dask]."
-        ) from None
-    return cluster(address)
+def given(arguments: dict[str, Any]) -> Any:
+    """The options that were used, as keywords."""
+    return {name: value for name, value in arguments.items() if value is not None and value != ()}
 
 
 def progress() -> bool:

@@ -11,7 +11,7 @@ import signal
 import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from typing import Any
 
 import click
@@ -22,7 +22,8 @@ Result = dict[str, Any]
 
 # Control characters, and those that reorder the text around them.
 _ACTIVE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
-_PARAMETER = re.compile(r"\b(max_topics|initial_topics|min_documents|max_words|passage_words)\b")
+# A keyword in a message, such as `header=3`. The user's own text is in quotes, and is passed over.
+_KEYWORD = re.compile(r"""(?<!\w)(?:'[^']*'|"[^"]*")|`(\w+)=([^`]*)`""")
 _ADVICE = {
     errno.EACCES: " Close it if it is open in another program, and check that you may write there.",
     errno.ENOSPC: " Free some, and run the command again.",
@@ -45,11 +46,9 @@ def prints(
     def decorate(work: Callable[..., Result]) -> Callable[..., None]:
         @functools.wraps(work)
         def command(as_json: bool, **arguments: Any) -> None:
-            with _notes() as notes, _mistakes(), _termination_as_interrupt():
-                from hdptopics.core import compiling
-
-                with compiling.announced():
-                    result = work(**arguments)
+            computes = "n_jobs" in arguments
+            with _notes() as notes, _mistakes(), _termination_as_interrupt(), _compiling(computes):
+                result = work(**arguments)
             with _lost_output():
                 if as_json:
                     click.echo(json.dumps(_finite(result | {"notes": notes}), indent=2))
@@ -60,6 +59,15 @@ def prints(
         return click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")(command)
 
     return decorate
+
+
+def _compiling(computes: bool) -> AbstractContextManager[object]:
+    """Listening to Numba means importing it, which commands that do not compute are spared."""
+    if not computes:
+        return nullcontext()
+    from hdptopics.core import compiling
+
+    return compiling.announced()
 
 
 class _Notes(logging.Handler):
@@ -109,8 +117,21 @@ def _lost_output() -> Iterator[None]:
 
 
 def _with_options(message: str) -> str:
-    """The library's messages name its parameters, which are options here."""
-    return _PARAMETER.sub(lambda found: "--" + found[0].replace("_", "-"), message)
+    """The library's messages name its keywords, which are options here."""
+    context = click.get_current_context(silent=True)
+    group = context and context.find_root().command
+    commands = [*getattr(group, "commands", {}).values(), *([context.command] if context else [])]
+    options = {p.name: p for command in commands for p in command.params if isinstance(p, click.Option)}
+
+    def spelled(found: re.Match[str]) -> str:
+        if found[1] not in options:
+            return found[0]
+        option, value = options[found[1]], found[2].strip("'\"")
+        if option.is_flag:
+            return (option.secondary_opts if value == "False" and option.secondary_opts else option.opts)[0]
+        return f"{option.opts[0]} {value}".strip()
+
+    return _KEYWORD.sub(spelled, message)
 
 
 def _explained(error: Exception) -> str:
@@ -139,6 +160,6 @@ def _finite(value: Any) -> Any:
     """JSON has no NaN."""
     if isinstance(value, dict):
         return {name: _finite(item) for name, item in value.items()}
-    if isinstance(value, list):
+    if isinstance(value, list | tuple):
         return [_finite(item) for item in value]
     return None if isinstance(value, float) and not math.isfinite(value) else value

@@ -68,9 +68,13 @@ def weights(column: Column, name: str = "sample_weight") -> np.ndarray:
     return values
 
 
+def group_key(spelling: str) -> str:
+    return key(spelling).removesuffix(".")
+
+
 def group_names(spellings: np.ndarray, uses: np.ndarray) -> np.ndarray:
     """For each spelling, the commonest of its kind: "North", "north" and "NORTH." are one group."""
-    keys = [key(spelling).removesuffix(".") for spelling in spellings]
+    keys = list(map(group_key, spellings))
     commonest = {keys[n]: spellings[n] for n in np.argsort(-uses, kind="stable")[::-1]}
     return np.array([commonest[folded] for folded in keys], object)
 

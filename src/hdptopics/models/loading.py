@@ -1,7 +1,6 @@
 """Open a model file of either kind."""
 
 from os import PathLike
-from pathlib import Path
 from typing import Any
 
 from hdptopics.core import storage
@@ -16,8 +15,6 @@ def load(path: str | PathLike[str], *, tokenizer: Tokenizer | None = None) -> An
 
     For that reason a file cannot hold a tokenizer: if the model had one, pass it again.
     """
-    if Path(path).is_dir():
-        raise InputError(f"{path} is a folder. A run's model is the file model.hdp in it.")
     kind, arrays, meta, version = storage.read(path)
     try:
         if kind == "HDP":

@@ -1,1 +1,5 @@
-"""The run folder, and the operations on it that the commands call."""
+"""A run: a folder with a model, the rows that it learned from, their topics, and the user's decisions."""
+
+from hdptopics.run.run import Run, load
+
+__all__ = ["Run", "load"]

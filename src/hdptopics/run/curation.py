@@ -1,139 +1,108 @@
-"""Change a run without new documents: label, merge, split, score again, rewrite the report, or undo."""
+"""Change a run's topics by hand: merge, split, regroup, add a codebook, correct rows, or place them again."""
 
-import os
-from collections.abc import Callable
-from pathlib import Path
-from typing import Any
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING
 
-import pyarrow.parquet as pq
-from scipy import sparse
+import numpy as np
 
+from hdptopics.blocks.documents import Documents
 from hdptopics.errors import InputError
-from hdptopics.findings import Summary, compare
-from hdptopics.run import folder, outputs, seen
-from hdptopics.run.folder import Run
-from hdptopics.run.learning import finish, rescore
-from hdptopics.run.manifest import Manifest
-from hdptopics.run.scoring import labelled
-from hdptopics.run.workers import Workers
+from hdptopics.run import scoring
+from hdptopics.run.results import Records, Step
+from hdptopics.run.state import State
 
-SPLIT_DOCUMENTS = 10_000
-SPLIT_SHARE = 0.05
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
+    from hdptopics.models.topic_model import TopicModel
 
-def label(root: Path, topic: int, name: str) -> dict[str, Any]:
-    with folder.opened(root) as run:
-        run.begin(f"label of topic {topic}")
-        model = run.model
-        model.label(topic, name)
-        labels = {old: run.topics.labels[model.resolve(old)] for old in run.manifest.scored_ids}
-        results = run.change.new(folder.RESULTS)
-        results.mkdir()
-        for part in run.manifest.parts:
-            pq.write_table(labelled(part.read(root / folder.RESULTS), labels), part.file(results))
-        return _finish(run, [model.resolve(topic)])
+SPLIT_ROWS = 10_000  # the latest of a topic, which may all have left the model's window
 
 
-def merge(root: Path, first: int, second: int) -> dict[str, Any]:
-    with folder.opened(root) as run:
-        run.begin(f"merge of topics {first} and {second}")
-        return _restructure(run, lambda: [run.model.merge(first, second)])
+def merge(state: State, model: "TopicModel", topics: Sequence[int]) -> Step:
+    if len(topics) < 2:
+        raise InputError("A merge needs two topics or more.")
+    action = f"merge of topics {', '.join(map(str, topics[:-1]))} and {topics[-1]}"
+    return _step(state, model, "merge", action, [model.merge(*topics)], place=False)
 
 
-def split(root: Path, topic: int) -> dict[str, Any]:
-    with folder.opened(root) as run:
-        run.begin(f"split of topic {topic}")
-        live = run.model.resolve(topic)
-        return _restructure(run, lambda: [live, run.model.hdp_.split(live, _documents_on(run, live))])
+def regroup(state: State, model: "TopicModel", n_topics: int) -> Step:
+    model.regroup(n_topics)
+    return _step(state, model, "regroup", f"regrouping into {n_topics} topics", None, place=False)
 
 
-def _documents_on(run: Run, topic: int) -> sparse.csr_matrix:
-    """The counts of the latest rows that use a topic, which may all have left the model's window."""
-    found: list[sparse.csr_matrix] = []
-    for part in reversed(run.manifest.parts):
-        counts = part.counted(run.root / folder.ROWS, run.model).matrix
-        shares = run.model.hdp_.transform(counts)[:, run.model.topic_ids_ == topic].ravel()
-        found.append(counts[shares >= SPLIT_SHARE])
-        if sum(block.shape[0] for block in found) >= SPLIT_DOCUMENTS:
-            break
-    return sparse.vstack(found, format="csr")
+def split(state: State, model: "TopicModel", topic: int) -> Step:
+    live = model.resolve(topic)
+    places = np.flatnonzero(state.column("topic") == live)[-SPLIT_ROWS:]
+    new = model.split(live, rows=scoring.stored_documents(state, model, places) if len(places) else None)
+    divided = not np.array_equal(model.tree_.leaves.ids, state.tree.leaves.ids)
+    return _step(state, model, "split", f"split of topic {topic}", [live, new], place=divided)
 
 
-def _restructure(run: Run, move: Callable[[], list[int]]) -> dict[str, Any]:
-    known = len(run.model.events_)
-    touched = move()
-    rescore(run, Workers())
-    changes = compare(run.summary, Summary(), run.model.events_[known:])
-    run.manifest.changes = [change._asdict() for change in changes]
-    return _finish(run, touched)
+def add_codebook(state: State, model: "TopicModel", codebook: "DataFrame") -> Step:
+    model.add_codebook(codebook, rows=scoring.stored_documents(state, model))
+    return _step(state, model, "codebook", "addition of a codebook", None, place=True)
 
 
-def _finish(run: Run, touched: list[int]) -> dict[str, Any]:
-    outputs.all_documents(run, Workers())
-    table = [row for row in finish(run) if row["id"] in touched]
-    return {"folder": str(run.root), "action": run.manifest.action, "topics": table}
+def rescore(state: State, model: "TopicModel") -> Step:
+    return _step(state, model, "rescore", "rescoring", [], place=True)
 
 
-def report(
-    root: Path, *, again: bool, text: bool | None, title: str | None, out: Path | None
-) -> dict[str, Any]:
-    """Write the report to `out`, or else to the folder, which then remembers `text` and `title`."""
-    with folder.opened(root, write=again or out is None) as run:
-        manifest = run.manifest
-        if out:
-            folder.check_outside(root, out)
-        else:
-            _restyle(manifest, text, title)
-        if again:
-            run.begin("rescoring")
-            rescore(run, Workers())
-            _finish(run, [])
-        elif not out:
-            outputs.report(run).save(run.change.new(folder.REPORT))
-            run.commit()
-        if out:
-            _restyle(manifest, text, title)
-            outputs.report(run).save(out)
-    rescored = manifest.rows if again else 0
-    return {
-        "report": str(out or root / folder.REPORT),
-        "text": manifest.report_text,
-        "rescored_rows": rescored,
-    }
+def correct(
+    state: State, model: Callable[[], "TopicModel"], given: Mapping[int, int | str], *, follow: bool
+) -> Step:
+    """Give rows, by number, their topics for good. Only the model can make a topic for a new name."""
+    if not given and not (follow and state.record.pending):
+        return Step("correction of no rows", [])
+    existing = {row: topic for row, topic in given.items() if isinstance(topic, int)}
+    return _teach(state, model(), given) if follow or existing != given else _move(state, existing)
 
 
-def _restyle(manifest: Manifest, text: bool | None, title: str | None) -> None:
-    manifest.title = title or manifest.title
-    manifest.report_text = manifest.report_text if text is None else text
+def _move(state: State, topics: dict[int, int]) -> Step:
+    action = f"move of {_rows(len(topics))}"
+    state.store.begin("move", action)
+    state.put_by_id("decisions", state.by_id("decisions") | topics)
+    state.record.pending = sorted({*state.record.pending, *topics})
+    scoring.finish(state)
+    return Step(action, _lines(state, topics.values()), len(topics))
 
 
-def undo(root: Path) -> dict[str, Any]:
-    with folder.opened(root) as run:
-        last, change = run.manifest, run.change
-        shelves = {name: folder.shelf(last.step, name) for name in folder.UNDOABLE}
-        earlier = root / shelves.pop(folder.MANIFEST)
-        if not earlier.exists():
-            limit = f": only the last {folder.UNDO_STEPS} steps are kept" if last.step else ""
-            raise InputError(f"There is nothing to undo in {root}{limit}.")
-        run.manifest = Manifest.read(earlier)
-        for name in ("title", "report_text", "written"):  # these are not a step's doing
-            setattr(run.manifest, name, getattr(last, name))
-        for name, shelf in shelves.items():
-            if os.path.lexists(root / shelf):
-                change.move(shelf, name)
-        change.remove(f"{folder.UNDO}/{last.step}")
-        if run.manifest.rows < last.rows:
-            _drop_rows(run, last)
-        outputs.all_documents(run, Workers())
-        table = outputs.publish(run)
-        run.commit()
-    return {"folder": str(root), "undone": last.action, "rows": run.manifest.rows, "topics": table}
+def _teach(state: State, model: "TopicModel", given: Mapping[int, int | str]) -> Step:
+    decisions, before = state.by_id("decisions"), state.column("topic")
+    topics = {row: decisions[row] for row in state.record.pending} | dict(given)
+    numbers = sorted(topics)
+    places = np.array(numbers) - 1
+    documents = Documents.joined(list(scoring.stored_documents(state, model, places)))
+    ids = [int(topic) for topic in model.correct(documents, [topics[row] for row in numbers])]
+    action = f"correction of {_rows(len(numbers))}"
+    state.store.begin("correct", action)
+    state.put_by_id("decisions", decisions | dict(zip(numbers, ids, strict=True)))
+    state.record.pending = []
+    moved = _settle(state, model, before, place=True)
+    return Step(action, _lines(state, ids), len(numbers), int(moved.sum() - moved[places].sum()))
 
 
-def _drop_rows(run: Run, last: Manifest) -> None:
-    for part in last.parts[len(run.manifest.parts) :]:
-        for home in folder.BY_PART:
-            run.change.remove(part.file(Path(home)).as_posix())
-    with (run.root / folder.KEYS).open("rb") as keys:
-        run.change.new(folder.KEYS).write_bytes(keys.read(seen.SIZE * run.manifest.rows))
-    outputs.share_columns(run)
+def _step(
+    state: State, model: "TopicModel", kind: str, action: str, touched: list[int] | None, *, place: bool
+) -> Step:
+    state.store.begin(kind, action)
+    moved = _settle(state, model, state.column("topic"), place=place)
+    return Step(action, state.table if touched is None else _lines(state, touched), moved=int(moved.sum()))
+
+
+def _settle(state: State, model: "TopicModel", before: np.ndarray, *, place: bool) -> np.ndarray:
+    """Store the model and code every row, placing it again if the subtopics have changed. Say which moved."""
+    scoring.keep_model(state, model)
+    if place:
+        scoring.place_again(state, model)
+    scoring.finish(state)
+    return before != state.column("topic")
+
+
+def _lines(state: State, topics: Iterable[int]) -> Records:
+    wanted = set(topics)
+    return [row for row in state.table if row["id"] in wanted]
+
+
+def _rows(count: int) -> str:
+    return f"{count:,} row{'s' * (count != 1)}"

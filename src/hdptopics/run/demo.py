@@ -1,16 +1,13 @@
 """The demo: the paragraphs of the State of the Union addresses, fitted as any user's table would be."""
 
-from collections.abc import Mapping
+import logging
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 from hdptopics.errors import InputError
-from hdptopics.run import folder, learning
-from hdptopics.run.inputs import Request
-from hdptopics.run.manifest import Manifest
-from hdptopics.run.parts import Roles
-from hdptopics.run.workers import Workers
+from hdptopics.run import layout
+from hdptopics.run.run import Run
 
 TITLE = "Topics in the State of the Union"
 CREDIT = (
@@ -20,16 +17,16 @@ CREDIT = (
 FEWEST_WORDS = 20
 
 
-def demo(root: Path, settings: Mapping[str, Any]) -> dict[str, Any]:
+def demo(root: Path, **options: Any) -> Run:
     """An earlier demo in `root` is replaced; any other run is not."""
-    if (root / folder.MANIFEST).exists() and Manifest.read(root / folder.MANIFEST).credit != CREDIT:
-        raise InputError(f"{root} holds a run of your own. Choose another --out.")
-    folder.log.info(CREDIT)
+    if (root / layout.STATE / layout.MARKER).exists() and Run(root).context().credit != CREDIT:
+        raise InputError(f"{root} holds a run of your own. Choose another `out=`.")
+    logging.getLogger("hdptopics").info(CREDIT)
     with TemporaryDirectory(prefix="hdptopics-") as scratch:
         path = Path(scratch, "state-of-the-union.parquet")
         _write_paragraphs(path)
-        request = Request([path], Roles(text="text", id="paragraph", date="date", group="party"))
-        return learning.fit(root, request, settings, Workers(), overwrite=True, title=TITLE, credit=CREDIT)
+        roles: dict[str, Any] = {"text": "text", "id": "paragraph", "date": "date", "group": "party"}
+        return Run.fit(path, out=root, overwrite=True, title=TITLE, credit=CREDIT, **roles | options)
 
 
 def _write_paragraphs(path: Path) -> None:

@@ -1,55 +1,75 @@
-"""The rows as the user gets them back: their own columns, then their results."""
+"""The rows as the user gets them back: their own columns, then their results with today's labels."""
 
-from collections.abc import Iterator, Sequence
-from functools import partial
-from pathlib import Path
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING
 
+import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from hdptopics.readers.part import key
-from hdptopics.run import spreadsheet
-from hdptopics.run.parts import Part
-from hdptopics.run.scoring import RESULTS
-from hdptopics.run.workers import Workers
+from hdptopics.readers.part import key, strings
+from hdptopics.run.parts import Rows
 
-Located = tuple[Part, Path, Path]  # with the folders of its rows and its results
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+DIGITS = 4
+RANKS = ("topic", "topic_2", "topic_3")
+_OF_A_RANK = {"": pa.int64(), "_label": pa.string(), "_share": pa.float64()}
+RESULTS = pa.schema(
+    {rank + end: kind for rank in RANKS for end, kind in _OF_A_RANK.items()}
+    | {"status": pa.string(), "update": pa.int64(), "row": pa.int64()}
+    | {"subtopic": pa.int64(), "confidence": pa.float64(), "unsure": pa.bool_()}
+)
 
 
 def own_names(columns: Sequence[str], ours: Sequence[str] = tuple(RESULTS.names)) -> list[str]:
-    """The user's column names, with `input_` before any that is also one of `ours`."""
-    taken, names = {*columns, *ours}, []
+    """The user's column names, with `input_` before any that is also one of `ours`, whatever its case."""
+    taken, names = {*map(key, columns), *ours}, []
     for name in columns:
-        if name in ours:
-            while name in taken:
+        if key(name) in ours:
+            while key(name) in taken:
                 name = f"input_{name}"
-            taken.add(name)
+            taken.add(key(name))
         names.append(name)
     return names
 
 
-def header(columns: Sequence[str]) -> bytes:
-    return spreadsheet.header([*own_names(columns), *RESULTS.names])
+class Layout:
+    """The columns of documents.csv. With `ids`, a column for the share of each of those topics follows."""
+
+    def __init__(self, columns: Sequence[str], labels: Mapping[int, str], ids: Iterable[int] = ()) -> None:
+        ours = pa.schema([*RESULTS, *share_fields(ids)])
+        self.schema = pa.schema([*((name, pa.string()) for name in own_names(columns, ours.names)), *ours])
+        self._columns = columns
+        self._labels = strings([labels.get(topic, "") for topic in range(max(labels) + 1)])
+
+    def table(self, rows: Rows, results: pa.Table, shares: Sequence[pa.Array] = ()) -> pa.Table:
+        """Own columns are blank where the rows' input lacked them."""
+        own, blank = {key(name): rows.table[name] for name in rows.columns}, pa.nulls(len(rows), pa.string())
+        labels = {f"{rank}_label": self._labels.take(results[rank]) for rank in RANKS}
+        ours = [labels[f.name] if f.name in labels else _as(results[f.name], f.type) for f in RESULTS]
+        cells = [*(own.get(key(name), blank) for name in self._columns), *ours, *shares]
+        return pa.Table.from_arrays(cells, schema=self.schema)
 
 
-def joined(columns: Sequence[str], part: Part, rows: Path, results: Path) -> list[pa.ChunkedArray]:
-    """A part under `columns`, which are blank where its input lacked them, and then its results."""
-    table = part.read(rows)
-    own = {key(name): table[name] for name in table.column_names}
-    blank = pa.nulls(part.rows, pa.string())
-    return [*(own.get(key(name), blank) for name in columns), *part.read(results).columns]
+def _as(column: pa.ChunkedArray, kind: pa.DataType) -> pa.ChunkedArray:
+    """Results are stored narrow. A float that is widened gains false digits, which rounding takes off."""
+    return pc.round(column.cast(kind), DIGITS) if kind == pa.float64() else column.cast(kind)
 
 
-def lines(
-    columns: Sequence[str], parts: Sequence[Located], scratch: Path, workers: Workers
-) -> Iterator[bytes]:
-    """The CSV of each part in turn. The workers write it to the folder `scratch`."""
-    scratch.mkdir(exist_ok=True)
-    for path in workers.map(partial(_write_lines, columns, scratch), parts):
-        yield path.read_bytes()
-        path.unlink()
+def share_fields(ids: Iterable[int]) -> list[pa.Field]:
+    return [pa.field(f"share_{topic}", pa.float32()) for topic in ids]
 
 
-def _write_lines(columns: Sequence[str], scratch: Path, located: Located) -> Path:
-    path = scratch / f"{located[0].name}.csv"
-    path.write_bytes(spreadsheet.lines(joined(columns, *located)))
-    return path
+def share_columns(shares: np.ndarray, topic: np.ndarray) -> list[pa.Array]:
+    """Rows x topics as a column for each topic, which is null where the row has none."""
+    return [pa.array(column, mask=topic < 0) for column in np.ascontiguousarray(shares.T, np.float32)]
+
+
+def frame(schema: pa.Schema, tables: Iterable[pa.Table]) -> "DataFrame":
+    """Ids stay whole numbers, though some are missing."""
+    import pandas as pd
+
+    table = pa.concat_tables([schema.empty_table(), *tables])
+    return table.to_pandas(types_mapper={pa.int64(): pd.Int64Dtype()}.get)

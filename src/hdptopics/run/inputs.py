@@ -2,59 +2,81 @@
 
 import logging
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
-from functools import partial
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, fields, replace
+from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+import numpy as np
+import pyarrow as pa
+
+from hdptopics.blocks import Executor
 from hdptopics.errors import InputError
+from hdptopics.findings import columns
 from hdptopics.readers import Counts, Dates, Options, Table, is_counts
 from hdptopics.readers.part import key
 from hdptopics.readers.source import open_source
-from hdptopics.run import parts, seen
-from hdptopics.run.manifest import Manifest
-from hdptopics.run.parts import Part, Roles
-from hdptopics.run.workers import Workers
+from hdptopics.run import parts, repeats
+from hdptopics.run.parts import Rows
+from hdptopics.run.results import Inputs, Preview, Reading, Roles
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+MOST_NAMED = 5  # inputs, in the history and in an alert
 
 log = logging.getLogger("hdptopics")
 
 
 @dataclass(frozen=True)
-class Request:
-    """Input files, and all that the user said about them."""
+class Staged:
+    """A part in a scratch file, where a cluster's workers can read it."""
 
-    inputs: Sequence[str | Path]
-    roles: Roles = field(default_factory=Roles)
-    options: Options = field(default_factory=Options)
-    vocab: str | Path | None = None
+    path: Path
+    keys: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.keys)
+
+    def read(self) -> Rows:
+        return Rows.read(self.path)
 
 
 class Batch:
-    """The documents that one command was given. A `run` supplies the columns that the user did not name."""
+    """The documents of one call. A run's `usual` roles supply the columns that the user did not name.
 
-    def __init__(self, request: Request, run: Manifest | None = None) -> None:
-        self.source: Any = _open(request)
-        for note in self.source.notes:
-            log.info(note)
+    Unless the model is `learning` from them, they need no weights.
+    """
+
+    def __init__(
+        self, inputs: Inputs, reading: Reading, usual: Roles | None = None, *, learning: bool = True
+    ) -> None:
+        given, names = _given_roles(reading), _listed(inputs)
+        self.source = _open(names, reading, given)
         self.columns: list[str] = getattr(self.source, "columns", [])
         self.words: list[str] | None = getattr(self.source, "words", None)
-        self.roles, self.dates = Roles(), None
-        if run and (run.roles.text is None) != (self.words is not None):
-            kind = "count files" if run.roles.text is None else "texts"
+        self.roles, self._dates = Roles(), None
+        if usual and bool(usual.text) != (self.words is None):
+            kind = "texts" if usual.text else "count files"
             raise InputError(f"This run was fitted to {kind}, so it needs {kind} here too.")
         if self.words is None:
-            self.roles = _roles(self.source, request, run.roles if run else Roles())
+            usual = replace(usual, weight=None) if usual and not learning else usual
+            self.roles = _roles(self.source, given, usual or Roles(), learning)
+        if not self.roles.id and "file" in self.columns and all(map(_is_folder, names)):
+            self.roles = replace(self.roles, id="file")
         if self.roles.date:
-            self.dates = self.source.dates(self.roles.date, self.roles.date_order)
-            self.roles = replace(self.roles, date_order=self.dates.order)
+            self._dates = self.source.dates(self.roles.date, self.roles.date_order)
+            self.roles = replace(self.roles, date_order=self._dates.order)
+        if self.roles.weight:
+            columns.weights(self.source.texts(self.roles.weight), self.roles.weight)
 
-    def skip_repeats(self, known: dict[str, str]) -> list[str]:
+    def skip_known(self, known: dict[str, str]) -> list[str]:
         """Leave out, and name, the inputs that have a `known` fingerprint or that repeat another."""
         given, self.source = self.source.sources, self.source.without(known)
         first = self.fingerprints | known
-        kept = set(self.source.sources)
-        skipped = [source for source in given if source not in kept]
+        kept = set(map(id, self.source.sources))
+        skipped = [source for source in given if id(source) not in kept]
         for source in skipped:
             earlier = first[source.fingerprint]
             same = "" if earlier == source.name else f", as {earlier}"
@@ -65,64 +87,150 @@ class Batch:
     def fingerprints(self) -> dict[str, str]:
         return {source.fingerprint: source.name for source in self.source.sources}
 
-    def copy(
-        self, folder: Path, workers: Workers, step: int = 0, first: int = 0, known: seen.Seen | None = None
-    ) -> list[Part]:
-        """Write the rows to `folder`, less those that are `known`. They follow `first` earlier rows."""
-        folder.mkdir(exist_ok=True)
-        pieces = [(f"part-{step:06d}-{number:06d}", piece) for number, piece in enumerate(self.source.parts)]
-        copied = []
-        for written in workers.map(partial(_copy, folder, self.roles, self.dates, self.words, known), pieces):
-            for name, rows in written:
-                copied.append(Part(name, rows, first, 0, self.roles))
-                first += rows
-        return copied
+    def names(self, most: int = MOST_NAMED) -> str:
+        names = [Path(source.name).resolve().name for source in self.source.sources]
+        return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
+
+    def stage(self, folder: Path, workers: Executor) -> list[list[Staged]]:
+        """Write the rows to `folder`, and give the parts of each input."""
+        opened = self.source.opened
+        pieces = [(n, piece) for n, (_, own) in enumerate(opened) for piece in own]
+        staged: list[list[Staged]] = [[] for _ in opened]
+        copy = _Copier(folder, self.roles, self._dates, self.words)
+        for (n, _), written in zip(
+            pieces, workers.map(copy, list(enumerate(p for _, p in pieces))), strict=True
+        ):
+            staged[n] += written
+        return staged
 
 
-def _open(request: Request) -> Any:
-    if is_counts(request.inputs, request.options):
-        if request.roles != Roles():
-            raise InputError("A count file has no columns, so leave out --text, --id, --date and --group.")
-        return Counts(request.inputs, request.options, request.vocab)
-    if request.vocab:
-        raise InputError("--vocab names the words of a count file, but this input holds texts.")
-    return Table(request.inputs, request.options)
+@dataclass(frozen=True)
+class _Copier:
+    folder: Path
+    roles: Roles
+    dates: Dates | None
+    words: list[str] | None
+
+    def __call__(self, numbered: tuple[int, Any]) -> list[Staged]:
+        number, piece = numbered
+        staged: list[Staged] = []
+        for rows in (cut for block in piece.blocks() for cut in self._rows(block).cut()):
+            staged.append(Staged(self.folder / f"{number}-{len(staged)}", repeats.keys(rows, self.roles.id)))
+            staged[-1].path.write_bytes(rows.pack())
+        return staged
+
+    def _rows(self, block: Any) -> Rows:
+        if self.words is not None:
+            return Rows.of_counts(block, self.words)
+        table = pa.table(block)
+        if self.dates:
+            table = table.append_column(parts.DATE, pa.array(self.dates(block[self.roles.date]), pa.date32()))
+        if self.roles.weight:
+            table = table.append_column(parts.WEIGHT, pa.array(columns.numbers(block[self.roles.weight])))
+        return Rows(table, self.roles)
 
 
-def _roles(table: Table, request: Request, usual: Roles) -> Roles:
+def without_repeats(inputs: list[list[Staged]], known: np.ndarray) -> Iterator[Staged]:
+    """The parts of each input in turn, less the rows that are `known` or that an earlier input has."""
+    for staged in filter(None, inputs):
+        keys = np.concatenate([part.keys for part in staged])
+        fresh = ~repeats.repeated(keys, known)
+        known = np.concatenate([known, keys[fresh]])
+        for part, kept in zip(staged, np.split(fresh, np.cumsum(list(map(len, staged)))), strict=False):
+            if not kept.all():
+                part.path.write_bytes(part.read()[np.flatnonzero(kept)].pack())
+            if kept.any():
+                yield Staged(part.path, part.keys[kept])
+
+
+def preview(inputs: Inputs, n: int, reading: Reading) -> Preview:
+    table = Table(_listed(inputs), _options(reading))
+    first = next(table.blocks(), None) or pa.record_batch({name: [] for name in table.columns})
+    try:
+        text = table.text_columns()
+    except InputError:
+        text = []
+    return Preview(table.columns, text[0] if len(text) == 1 else None, first[:n].to_pandas(), table.notes)
+
+
+def read_table(table: "DataFrame | str | PathLike[str]") -> "DataFrame":
+    """A small table of the user's, such as a codebook, with every cell as text and its headings folded."""
+    opened = Table([table])
+    for note in opened.notes:
+        log.info(note)
+    schema = pa.schema(dict.fromkeys(opened.columns, pa.string()))
+    return pa.Table.from_batches(opened.blocks(), schema).to_pandas().rename(columns=key)
+
+
+def word_list(path: PathLike[str]) -> list[str]:
+    """The words in a file, one a line or between commas."""
+    lines = open_source(Path(path), Options()).lines()
+    return [word for line in lines for cell in re.split(r"[,;\t]", line) if (word := cell.strip().strip('"'))]
+
+
+def _listed(inputs: Inputs) -> list[Any]:
+    return [inputs] if isinstance(inputs, str | PathLike) or hasattr(inputs, "columns") else list(inputs)
+
+
+def _is_folder(name: object) -> bool:
+    return isinstance(name, str | PathLike) and Path(name).is_dir()
+
+
+def _options(reading: Reading) -> Options:
+    if unknown := reading.keys() - Reading.__annotations__:
+        raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
+    given: dict[str, Any] = {option.name: reading.get(option.name) for option in fields(Options)}
+    return Options(**given)
+
+
+def _given_roles(reading: Reading) -> Roles:
+    text = reading.get("text") or ()
+    given: dict[str, Any] = {role.name: reading.get(role.name) for role in fields(Roles)}
+    return Roles.restore(given | {"text": [text] if isinstance(text, str) else text})
+
+
+def _open(names: list[Any], reading: Reading, given: Roles) -> Any:
+    options, vocab = _options(reading), reading.get("vocab")
+    counts = is_counts(names, options)
+    if counts and given != Roles():
+        raise InputError(
+            "A count file has no columns, so leave out `text=`, `id=`, `date=`, `group=` and `weight=`."
+        )
+    if vocab and not counts:
+        raise InputError("`vocab=` names the words of a count file, but this input holds texts.")
+    source = Counts(names, options, Path(vocab) if vocab else None) if counts else Table(names, options)
+    for note in source.notes:
+        log.info(note)
+    return source
+
+
+def _roles(table: Table, given: Roles, usual: Roles, learning: bool) -> Roles:
     present = set(map(key, table.columns))
     found: dict[str, str | None] = {}
-    for role in ("text", "id", "date", "group"):
-        given, default = getattr(request.roles, role), getattr(usual, role)
-        name = given or (default if default and key(default) in present else None)
+    for role in ("id", "date", "group", "weight"):
+        name, default = getattr(given, role), getattr(usual, role)
+        if default and not name and role != "weight" and key(default) not in present:
+            log.info(
+                f"There is no column {default!r}, so these rows have no {role}; `{role}=` names another."
+            )
+        else:
+            name = name or default
         found[role] = table.column(name) if name else None
-        if default and not name and role != "text":
-            log.info(f"There is no column {default!r}, so these rows have no {role}; --{role} names another.")
-    if not found["text"]:
-        found["text"] = table.text_column()
-        if len(table.columns) > 1:
-            log.info(f"The texts are taken from the column {found['text']!r}; --text names another.")
-    if not found["id"] and "file" in present and all(Path(name).is_dir() for name in request.inputs):
-        found["id"] = table.column("file")
-    return Roles(**found, date_order=request.roles.date_order or usual.date_order)
+    found["date"] = found["date"] or table.date_column()
+    text = table.text_columns(given.text or _usual_text(table, usual.text, learning))
+    if not given.text and len(table.columns) > 1 and list(map(key, text)) != list(map(key, usual.text)):
+        log.info(f"The texts are taken from {' and '.join(map(repr, text))}; `text=` names another column.")
+    return Roles(tuple(text), **found, date_order=given.date_order or usual.date_order)
 
 
-def _copy(
-    folder: Path,
-    roles: Roles,
-    dates: Dates | None,
-    words: list[str] | None,
-    known: seen.Seen | None,
-    piece: tuple[str, Any],
-) -> list[tuple[str, int]]:
-    prefix, blocks = piece[0], piece[1].blocks()
-    if words is not None:
-        return parts.write((parts.count_rows(block, words) for block in blocks), folder, prefix)
-    tables = (parts.text_rows(block, dates(block[roles.date]) if dates else None) for block in blocks)
-    return parts.write((known.fresh(table, roles) for table in tables) if known else tables, folder, prefix)
-
-
-def word_list(path: str) -> list[str]:
-    """The words in a file, one a line or between commas."""
-    cells = (cell for line in open_source(path, Options()).lines() for cell in re.split(r"[,;\t]", line))
-    return [word for cell in cells if (word := cell.strip().strip('"'))]
+def _usual_text(table: Table, usual: Sequence[str], learning: bool) -> Sequence[str]:
+    """The run's own columns of text, unless the input is plain text, which has no headings to match."""
+    present = set(map(key, table.columns))
+    if missing := [name for name in usual if key(name) not in present]:
+        if present in ({"text"}, {"file", "text"}) or (len(present) == 1 and not learning):
+            return ()
+        raise InputError(
+            f"The run's texts are in the column {missing[0]!r}, which {table.sources[0].name} lacks. If they "
+            f"have moved, give `text=` one of its columns: {', '.join(map(repr, table.columns[:60]))}."
+        )
+    return usual

@@ -1,187 +1,176 @@
-"""`fit` and `update`: learn from documents, and put them and what was found in the run folder."""
+"""`fit` and `update`: learn from documents, and put them and what was found in the store."""
 
 import logging
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from functools import partial
+from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
+from hdptopics.blocks import Blocks, Executor
+from hdptopics.core import locks
+from hdptopics.core.machine import n_threads
 from hdptopics.errors import InputError
-from hdptopics.findings import Change, Summary, compare
+from hdptopics.findings import WordSample
 from hdptopics.readers import EmptyInputError
 from hdptopics.readers.part import key
-from hdptopics.run import documents, folder, groups, outputs, seen
-from hdptopics.run.folder import Run
-from hdptopics.run.inputs import Batch, Request
-from hdptopics.run.manifest import Manifest
-from hdptopics.run.parts import Part
-from hdptopics.run.scoring import Scored, Scorer, examples
-from hdptopics.run.workers import Workers
+from hdptopics.run import alerts, documents, layout, repeats, scoring, search
+from hdptopics.run.inputs import Batch, Staged, read_table, without_repeats, word_list
+from hdptopics.run.parts import Rows, recut
+from hdptopics.run.record import Part
+from hdptopics.run.results import Inputs, Progress, Reading, Update
+from hdptopics.run.state import State
+
+if TYPE_CHECKING:
+    from hdptopics.models.topic_model import TopicModel
 
 log = logging.getLogger("hdptopics")
 
 
-def fit(
-    root: Path,
-    request: Request,
-    settings: Mapping[str, Any],
-    workers: Workers,
-    *,
-    overwrite: bool = False,
-    title: str | None = None,
-    credit: str | None = None,
-    report_text: bool = True,
-) -> dict[str, Any]:
-    """Fit a `TopicModel` with these `settings`, and write a new run folder."""
-    batch = Batch(request)
-    title = title or f"Topics in {Path(batch.source.sources[0].name).resolve().name}"
-    manifest = Manifest(title, batch.roles, credit, report_text=report_text)
-    with folder.created(root, manifest, overwrite=overwrite) as run:
-        skipped = batch.skip_repeats({})
-        rows = run.change.new(folder.ROWS)
-        parts = batch.copy(rows, workers)
-        if not parts:
-            raise InputError(f"There are no documents in {', '.join(batch.fingerprints.values())}.")
-        _fit(run, batch, parts, rows, workers, settings)
-        _enter(run, batch, parts, rows, run.change.new(folder.KEYS), workers)
-        scored = rescore(run, workers, workers.learned(run.model))
-        outputs.all_documents(run, workers)
-        table = finish(run)
-    return _account(root, scored, skipped) | {"topics": table}
-
-
-def _fit(
-    run: Run, batch: Batch, parts: list[Part], rows: Path, workers: Workers, settings: Mapping[str, Any]
-) -> None:
+def new_model(parameters: Mapping[str, Any]) -> "TopicModel":
+    """Lists of words and a codebook may be given as files."""
     from hdptopics.models.topic_model import TopicModel
 
-    run.model = TopicModel(**settings)
-    checkpoint = run.root / folder.UNFINISHED
-    try:
-        if batch.words is None:
-            run.model.fit(workers.texts(parts, rows), checkpoint=checkpoint)
-        else:
-            run.model.fit_counts(workers.counts(parts, rows, batch.words), batch.words, checkpoint=checkpoint)
-    except KeyboardInterrupt:
-        if checkpoint.exists():
-            log.info("Run the same command again to go on from here.")
-        raise
+    given = dict(parameters)
+    if given.get("tokenizer") or not isinstance(given.get("encoder", ""), str | PathLike):
+        raise InputError(
+            "A run holds no code, so it takes no `tokenizer=`, and its `encoder=` is a name or a folder. "
+            "TopicModel takes both."
+        )
+    for name in ("stop_words", "keep_words"):
+        if isinstance(given.get(name), PathLike):
+            given[name] = word_list(given[name])
+    if given.get("codebook") is not None:
+        given["codebook"] = read_table(given["codebook"])
+    return TopicModel(**given)
 
 
-def update(root: Path, request: Request, progress: bool) -> dict[str, Any]:
-    """Learn from more documents, and add their rows. Those that the run has already are left out."""
-    with folder.opened(root) as run:
-        manifest = run.manifest
+def fit(state: State, batch: Batch, model: "TopicModel", workers: Executor, progress: Progress) -> None:
+    checkpoint = state.root / layout.STATE / layout.UNFINISHED
+    with locks.scratch(checkpoint.parent) as scratch:
+        staged = _fresh(state, batch, scratch, workers, progress)
+        if not staged:
+            raise InputError(f"There are no documents in {batch.names()}.")
+        state.store.begin("fit", f"fit to {batch.names()}", undoable=False)
+        learn = model.fit if batch.words is None else model.fit_counts
         try:
-            batch = Batch(request, manifest)
-        except EmptyInputError as error:
-            log.info(str(error))
-            return _updated(run, Scored(), [], [], 0)
-        skipped = batch.skip_repeats(manifest.sources)
-        known = seen.Seen(root / folder.KEYS, manifest.rows) if batch.roles.id else None
-        rows = run.change.temporary("rows")
-        parts = batch.copy(rows, Workers(), manifest.step + 1, manifest.rows, known)
-        changes: list[Change] = []
-        scored = Scored()
-        if parts:
-            run.begin(f"update with {', '.join(batch.fingerprints.values())}")
-            scored, changes = _update(run, batch, parts, rows, progress)
-            finish(run)
-        return _updated(run, scored, changes, skipped, known.repeats if known else 0)
+            _learn(partial(learn, checkpoint=checkpoint), batch, staged, workers, progress)
+        except KeyboardInterrupt:
+            if checkpoint.exists():
+                log.info("Run the same command again to go on from here.")
+            raise
+        _enter(state, batch, staged, model, progress)
+    scoring.finish(state)
 
 
-def _updated(
-    run: Run, scored: Scored, changes: list[Change], skipped: list[str], repeats: int
-) -> dict[str, Any]:
-    return _account(run.root, scored, skipped) | {
-        "repeated_rows": repeats,
-        "update": run.model.hdp_.n_updates_,
-        "changes": [_described(run, change, scored.summary) for change in changes],
-        "topics": run.topics.table(run.summary),
-    }
+def update(state: State, inputs: Inputs, reading: Reading, model: "TopicModel", progress: Progress) -> Update:
+    """Earlier rows are not placed again: they follow their subtopics, and mostly stay as they are."""
+    record, before, subtopics = state.record, state.tree, state.record.subtopics
+    try:
+        batch, workers = Batch(inputs, reading, record.roles), Executor(n_threads(model.n_jobs))
+    except EmptyInputError as error:
+        log.info(str(error))
+        return _unchanged(state, [], 0)
+    with locks.scratch(state.root / layout.STATE) as scratch:
+        staged = _fresh(state, batch, scratch, workers, progress)
+        if not staged:
+            return _unchanged(state, record.skipped_inputs, record.repeated_rows)
+        state.store.begin("update", f"update with {batch.names()}")
+        learn = model.partial_fit if batch.words is None else model.partial_fit_counts
+        _learn(learn, batch, staged, workers, progress)
+        parts = _enter(state, batch, staged, model, progress)
+    new, earlier = scoring.code(state, parts), record.parts[: -len(parts)]
+    alike = scoring.codes_alike(before, state.tree, subtopics)
+    scoring.finish(state, (state.summary if alike else scoring.code(state, earlier)) + new)
+    news, refined = alerts.announce(state, model, earlier, new, len(before.events), batch.names())
+    counts = sum(part.rows for part in parts), state.statuses(parts), new.unsure
+    return Update(*counts, model.n_updates_, record.skipped_inputs, record.repeated_rows, news, refined)
 
 
-def _update(
-    run: Run, batch: Batch, parts: list[Part], rows: Path, progress: bool
-) -> tuple[Scored, list[Change]]:
-    model, change, workers = run.model, run.change, Workers()
-    known_events, known_columns = len(model.events_), len(run.manifest.columns)
-    model.set_params(verbose=progress)
-    if batch.words is None:
-        model.partial_fit(workers.texts(parts, rows))
+def _unchanged(state: State, skipped: list[str], repeated: int) -> Update:
+    return Update(0, {"ok": 0}, 0, state.lineage.update, skipped, repeated, [], [])
+
+
+def _fresh(state: State, batch: Batch, scratch: Path, workers: Executor, progress: Progress) -> list[Staged]:
+    """Copy the rows that the run does not have yet."""
+    progress("Reading", 0, None)
+    record = state.record
+    record.skipped_inputs = batch.skip_known(record.sources)
+    inputs = batch.stage(scratch, workers)
+    known = [_keys(state, part, batch.roles.id) for part in record.parts if inputs]
+    staged = list(without_repeats(inputs, np.concatenate([np.empty((0, 3), np.uint64), *known])))
+    record.repeated_rows = sum(len(part) for own in inputs for part in own) - sum(map(len, staged))
+    return staged
+
+
+def _keys(state: State, part: Part, id_column: str | None) -> np.ndarray:
+    """They are worked out afresh if another column names the rows now than when the part came."""
+    arrays, column = state.arrays(part.item("keys"))
+    if id_column is None or key(id_column) == key(column or ""):
+        return arrays["keys"]
+    return repeats.keys(state.rows(part), id_column)
+
+
+def _learn(learn: Any, batch: Batch, staged: list[Staged], workers: Executor, progress: Progress) -> None:
+    progress("Learning", 0, None)
+    paths = [part.path for part in staged]
+    if batch.words is not None:
+        counts = workers.blocks(partial(_counts, batch.words), paths)
+        learn((counts if counts.remote else Blocks(iter(counts))).matrix(), batch.words)
+    elif batch.roles.weight:
+        weights = np.concatenate([part.read().weights() for part in staged])
+        learn(workers.blocks(_texts, paths), sample_weight=weights)
     else:
-        model.partial_fit_counts(workers.counts(parts, rows, batch.words), batch.words)
-    parts = [part._replace(update=model.hdp_.n_updates_) for part in parts]
-    _enter(run, batch, parts, rows, change.tail(folder.KEYS), workers)
-
-    scorer = Scorer.of(run, rows, change.temporary("results"), change.temporary("shares"))
-    scored = scorer.all(parts, workers, model.last_counts())
-    for part in parts:
-        for home, written in zip(folder.BY_PART, (rows, scorer.results, scorer.shares), strict=True):
-            part.file(written).rename(change.new(part.file(Path(home)).as_posix()))
-    run.manifest.scored_ids = sorted({*run.manifest.scored_ids, *run.topics.ids})
-    outputs.share_columns(run)
-    if len(run.manifest.columns) == known_columns:
-        outputs.more_documents(run, parts, workers)
-    else:
-        outputs.all_documents(run, workers)
-
-    events = model.events_[known_events:]
-    run.summary.follow(events, model.topic_ids_, model.transform)
-    changes = compare(run.summary, scored.summary, events)
-    run.manifest.changes = [change._asdict() for change in changes]
-    run.summary += scored.summary
-    return scored, changes
+        learn(workers.blocks(_texts, paths))
 
 
-def _enter(run: Run, batch: Batch, parts: Sequence[Part], rows: Path, keys: Path, workers: Workers) -> None:
-    """Record a batch that the model has learned from."""
-    manifest = run.manifest
-    known = set(map(key, manifest.columns))
-    added = [name for name in batch.columns if key(name) not in known]
-    manifest.columns += added
-    for name, written in zip(manifest.columns, documents.own_names(manifest.columns), strict=True):
+def _counts(words: list[str], path: Path) -> list[Any]:
+    return [Rows.read(path).matrix(words)[0]]
+
+
+def _texts(path: Path) -> Iterable[Any]:
+    from hdptopics.text.corpus import read
+
+    return read(Rows.read(path).texts())
+
+
+def _enter(
+    state: State, batch: Batch, staged: list[Staged], model: "TopicModel", progress: Progress
+) -> list[Part]:
+    """Store a batch that the model has just learned from, and the model."""
+    record, sample, parts = state.record, scoring.word_sample(state), list[Part]()
+    for part, learned in zip(staged, recut(model.last_documents(), map(len, staged)), strict=True):
+        progress("Saving", len(parts), len(staged))
+        parts.append(add_rows(state, part.read(), part.keys, learned.vectors, model.n_updates_))
+        scoring.place(state, model, parts[-1], learned)
+        sample += WordSample.of(learned.counts, model.words_)
+    state.put_arrays("sample", *sample.export())
+    _add_columns(record.columns, batch.columns)
+    record.sources |= batch.fingerprints
+    record.notes = list(model.notes_)
+    for note in record.notes:
+        log.info(note)
+    scoring.keep_model(state, model)
+    return parts
+
+
+def add_rows(state: State, rows: Rows, keys: np.ndarray, vectors: np.ndarray, update: int) -> Part:
+    part = Part(state.record.rows, len(rows), update)
+    state.record.parts.append(part)
+    state.store.put(part.item("rows"), rows.pack())
+    state.put_arrays(part.item("keys"), {"keys": keys}, rows.roles.id)
+    state.put_arrays(part.item("vectors"), {"vectors": vectors})
+    state.store.index(search.entries(rows, part.first))
+    return part
+
+
+def _add_columns(columns: list[str], given: list[str]) -> None:
+    known = set(map(key, columns))
+    columns += (added := [name for name in given if key(name) not in known])
+    for name, written in zip(columns, documents.own_names(columns), strict=True):
         if name != written and name in added:
             log.info(
-                f"Your column {name!r} is {written!r} in {folder.DOCUMENTS}, which has its own {name!r}."
+                f"Your column {name!r} is {written!r} in {layout.DOCUMENTS}, which has its own {key(name)!r}."
             )
-    manifest.parts += parts
-    manifest.sources |= batch.fingerprints
-    manifest.notes = list(run.model.notes_)
-    for note in manifest.notes:
-        log.info(note)
-    with keys.open("wb") as file:
-        file.writelines(workers.map(partial(seen.keys, rows), parts))
-    groups.learn(manifest.groups, parts, rows, workers)
-
-
-def rescore(run: Run, workers: Workers, counts: Iterable[Any] | None = None) -> Scored:
-    """Stage the results and shares of every row under today's topics, and start the summary afresh."""
-    change = run.change
-    folders = change.pending(folder.ROWS), change.new(folder.RESULTS), change.new(folder.SHARES)
-    scored = Scorer.of(run, *folders).all(run.manifest.parts, workers, counts)
-    run.summary, run.manifest.scored_ids = scored.summary, sorted(run.topics.ids)
-    outputs.share_columns(run)
-    return scored
-
-
-def finish(run: Run) -> list[dict[str, Any]]:
-    """Commit a step, with the outputs that follow from it, and give the table of topics."""
-    run.model.set_params(verbose=False, n_jobs=None)  # these belong to a command, not to the model
-    run.keep_learning()
-    table = outputs.publish(run)
-    run.commit()
-    return table
-
-
-def _account(root: Path, scored: Scored, skipped: list[str]) -> dict[str, Any]:
-    return {"folder": str(root), **scored.account(), "skipped_inputs": skipped}
-
-
-def _described(run: Run, change: Change, batch: Summary) -> dict[str, Any]:
-    return change._asdict() | {
-        "label": run.topics.labels[change.topic],
-        "words": ", ".join(run.topics.words[change.topic]),
-        "description": change.sentence(),
-        "examples": examples(batch, change.topic) if change.kind != "quiet" else [],
-    }

@@ -1,124 +1,113 @@
-"""Stage the files that the user opens, from the state that a run will have after its commit."""
+"""The files that a run exports: what each is made from, and how it is written."""
 
-import logging
-import zlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
-from itertools import chain, count
+from hashlib import blake2b
 from pathlib import Path
 from typing import Any
 
-import pyarrow.parquet as pq
+import numpy as np
+import pyarrow as pa
 
-from hdptopics.findings import Change
-from hdptopics.report import Report, render
-from hdptopics.run import documents, folder, spreadsheet
-from hdptopics.run.folder import Run
-from hdptopics.run.parts import Part
-from hdptopics.run.scoring import shares_schema
-from hdptopics.run.workers import Workers
-
-# Readers of a Parquet folder take its columns from the first file, so an empty one names them all.
-SHARE_COLUMNS = f"{folder.SHARES}/columns.parquet"
-SETTINGS = ("method", "resolution", "random_state", "half_life", "moves")
-TEXT_SETTINGS = ("stem", "phrases")
-MOST_SOURCES = 5  # named in the report
-
-log = logging.getLogger("hdptopics")
+from hdptopics.core import storage
+from hdptopics.errors import InputError
+from hdptopics.findings import Findings
+from hdptopics.report import render
+from hdptopics.run import documents, layout, spreadsheet, views
+from hdptopics.run.exports import Output
+from hdptopics.run.record import Part, Style, dumped
+from hdptopics.run.results import Records
+from hdptopics.run.state import State
 
 
-def publish(run: Run) -> list[dict[str, Any]]:
-    """Stage every output but the rows, and give the table of topics."""
-    table = run.topics.table(run.summary)
-    run.model.save(run.change.new(folder.MODEL))
-    _stage_csv(run, folder.TOPICS, [spreadsheet.sheet(table)])
-    for name, shares in ((folder.TRENDS, run.summary.trend()), (folder.GROUPS, run.summary.by_group())):
-        if shares:
-            rows = [row | {"label": run.topics.labels[row["topic"]]} for row in shares.rows()]
-            _stage_csv(run, name, [spreadsheet.sheet(rows)])
-        elif name in run.manifest.written:
-            _keep_if_edited(run, name)
-            run.change.remove(name)
-            del run.manifest.written[name]
-    report(run).save(run.change.new(folder.REPORT))
-    return table
+def outputs(state: State) -> list[Output]:
+    found, stamps = views.findings(state), state.store.stamps
+    sheets = {
+        layout.TOPICS: state.table,
+        layout.TRENDS: found.trend_records(),
+        layout.GROUPS: found.group_records(),
+        layout.EFFECTS: views.effects(state),
+    }
+    return [
+        _documents(state),
+        *(Output(name, [state.version], partial(_sheet, rows)) for name, rows in sheets.items() if rows),
+        Output(
+            layout.REPORT,
+            [state.version],
+            lambda path, _: path.write_bytes(report(state, state.style, found)),
+        ),
+        Output(layout.MODEL, [stamps["model"], stamps["names"]], partial(_model, state)),
+        *_shares(state),
+    ]
 
 
-def report(run: Run) -> Report:
-    model, manifest = run.model, run.manifest
-    parameters = model.get_params()
-    settings = {name: parameters[name] for name in SETTINGS}
-    if manifest.roles.text:
-        settings |= {name: parameters[name] for name in TEXT_SETTINGS} | {"language": model.language_}
-    names = [Path(name).name for name in manifest.sources.values()]
-    more = f" and {len(names) - MOST_SOURCES:,} more" if len(names) > MOST_SOURCES else ""
-    settings |= {"source": ", ".join(names[:MOST_SOURCES]) + more, "credit": manifest.credit}
-    return render(
-        run.topics,
-        run.summary,
-        title=manifest.title,
-        events=model.events_,
-        history=model.history_,
-        changes=[Change(**change) for change in manifest.changes],
-        settings={name: value for name, value in settings.items() if value is not None},
-        notes=manifest.notes,
-        marks=model.marks if manifest.roles.text else None,
-        text=manifest.report_text,
+def report(state: State, style: Style, found: Findings) -> bytes:
+    return render(found, views.context(state, style)).html.encode(errors="replace")
+
+
+def _stamp(*facts: Any) -> int:
+    return int.from_bytes(blake2b(dumped(facts), digest_size=6).digest())
+
+
+def _part_stamp(state: State, part: Part, *kinds: str) -> int:
+    return _stamp(part, [state.store.stamps[part.item(kind)] for kind in kinds])
+
+
+def _sheet(records: Records, path: Path, _: list[int]) -> None:
+    path.write_bytes(spreadsheet.sheet(records))
+
+
+def _documents(state: State) -> Output:
+    """New rows are added to its end, for as long as the earlier rows, labels and columns stay the same."""
+    record, labels = state.record, state.labels
+    shape = documents.Layout(record.columns, labels)
+    parts = {part: _part_stamp(state, part, "rows", "results") for part in record.parts}
+
+    def tables(written: set[int]) -> Iterator[pa.Table]:
+        fresh = (part for part, stamp in parts.items() if stamp not in written)
+        return (shape.table(state.rows(part), state.results(part)[0]) for part in fresh)
+
+    return Output(
+        layout.DOCUMENTS,
+        [_stamp(record.columns), *sorted(map(_stamp, labels.items())), *parts.values()],
+        lambda path, _: spreadsheet.write(path, shape.schema, tables(set())),
+        lambda written: (spreadsheet.lines(table.columns) for table in tables(set(written))),
     )
 
 
-def share_columns(run: Run) -> None:
-    inside = run.change.pending(SHARE_COLUMNS)
-    path = run.change.new(SHARE_COLUMNS) if inside == run.change.root / SHARE_COLUMNS else inside
-    pq.write_table(shares_schema(run.manifest.scored_ids).empty_table(), path)
+def _model(state: State, path: Path, written: list[int]) -> None:
+    """If only names have changed, they are put in the file as it stands, and the model is not loaded."""
+    with suppress(InputError):  # the file is damaged
+        if written[:1] == [state.store.stamps["model"]]:
+            kind, arrays, meta, _ = storage.read(state.root / layout.MODEL)
+            return storage.write(path, kind, arrays, meta | {"labels": state.json("names")})
+    return state.model().save(path)
 
 
-def all_documents(run: Run, workers: Workers) -> None:
-    header = documents.header(run.manifest.columns)
-    _stage_csv(run, folder.DOCUMENTS, chain([header], _lines(run, run.manifest.parts, workers)))
+def _shares(state: State) -> Iterator[Output]:
+    """Readers of a Parquet folder take its columns from the first file, so an empty one names them all."""
+    ids = sorted(state.labels)
+    yield Output(f"{layout.SHARES}/columns.parquet", ids, lambda path, _: _write_shares(path, ids, None))
+    for part in state.record.parts:
+        name = f"{layout.SHARES}/part-{part.first:012d}.parquet"
+        yield Output(
+            name,
+            [_part_stamp(state, part, "rows", "placement", "results")],
+            partial(_part_shares, state, part),
+        )
 
 
-def more_documents(run: Run, parts: Sequence[Part], workers: Workers) -> None:
-    """Add rows to the end of documents.csv, unless someone else has changed it since it was written."""
-    path, written = run.root / folder.DOCUMENTS, run.manifest.written
-    if path.is_file() and path.stat().st_size == written[folder.DOCUMENTS][0]:
-        tail = run.change.tail(folder.DOCUMENTS)
-        written[folder.DOCUMENTS] = _write(tail, _lines(run, parts, workers), *written[folder.DOCUMENTS])
-    else:
-        all_documents(run, workers)
+def _part_shares(state: State, part: Part, path: Path, _: list[int]) -> None:
+    rows, (results, ids) = state.rows(part), state.results(part)
+    coding = state.tree.code(state.placement(part), state.decisions[part.span])
+    shares = documents.share_columns(coding.shares[:, np.searchsorted(coding.ids, ids)], coding.topic)
+    _write_shares(path, ids, [results["row"], rows.column(rows.roles.id), *shares])
 
 
-def _lines(run: Run, parts: Sequence[Part], workers: Workers) -> Iterator[bytes]:
-    def where(name: str, part: Part) -> Path:
-        return run.change.pending(part.file(Path(name)).as_posix()).parent
+def _write_shares(path: Path, ids: list[int], columns: list[Any] | None) -> None:
+    import pyarrow.parquet as pq
 
-    located = [(part, where(folder.ROWS, part), where(folder.RESULTS, part)) for part in parts]
-    return documents.lines(run.manifest.columns, located, run.change.temporary("lines"), workers)
-
-
-def _stage_csv(run: Run, name: str, chunks: Iterable[bytes]) -> None:
-    _keep_if_edited(run, name)
-    run.manifest.written[name] = _write(run.change.new(name), chunks)
-
-
-def _write(path: Path, chunks: Iterable[bytes], size: int = 0, checksum: int = 0) -> list[int]:
-    """Write `chunks`, and carry on a running size and checksum."""
-    with path.open("wb") as file:
-        for chunk in chunks:
-            size, checksum = size + file.write(chunk), zlib.crc32(chunk, checksum)
-    return [size, checksum]
-
-
-def _keep_if_edited(run: Run, name: str) -> None:
-    """People work in these sheets, and their work must outlive the next version."""
-    path, size, checksum = run.root / name, 0, 0
-    if not path.is_file():
-        return
-    with path.open("rb") as file:
-        for chunk in iter(partial(file.read, 1 << 20), b""):
-            size, checksum = size + len(chunk), zlib.crc32(chunk, checksum)
-    if [size, checksum] != run.manifest.written.get(name):
-        copies = (f"{path.stem}-edited-{number}.csv" for number in count(1))
-        copy = next(copy for copy in copies if not (run.root / copy).exists())
-        run.change.shelve(name, copy)
-        log.info(f"{path} was edited, so that version is kept as {copy}.")
+    schema = pa.schema([("row", pa.int64()), ("id", pa.string()), *documents.share_fields(ids)])
+    table = pa.Table.from_arrays(columns, schema=schema) if columns else schema.empty_table()
+    pq.write_table(table, path, use_dictionary=False, write_statistics=False)

@@ -1,111 +1,131 @@
-"""Input rows, copied once into parts of bounded size: the unit in which they are scored and written."""
+"""Input rows, copied once into parts of bounded size: the unit that is stored, placed and written."""
 
+import json
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.parquet as pq
-from scipy import sparse
 
-from hdptopics.errors import InputError
+from hdptopics.run.results import Roles
 
 if TYPE_CHECKING:
+    from scipy import sparse
+
+    from hdptopics.blocks.documents import Documents
     from hdptopics.models.topic_model import TopicModel
-    from hdptopics.text.preparation import Counted
 
-MOST_ROWS = 16_384  # a part's shares are held as one dense array
-DATE = "hdptopics:date"  # the parsed date, beside the row's own columns
-WORDS, COUNTS = "hdptopics:words", "hdptopics:counts"  # a row of a count file, as two lists
+MOST_ROWS = 4096  # a page of rows reads one part for each, and a part's shares are one dense array
+OURS = "hdptopics:"
+DATE, WEIGHT = f"{OURS}date", f"{OURS}weight"  # parsed, beside the row's own columns
+WORDS, COUNTS = f"{OURS}words", f"{OURS}counts"  # a row of a count file, as two lists
 
 
-def damaged(path: Path) -> InputError:
-    return InputError(f"{path} is damaged. Restore the folder from a copy, or fit again.")
+def packed(table: pa.Table, meta: Any) -> memoryview:
+    """An Arrow stream, which is read again without copying."""
+    sink, table = pa.BufferOutputStream(), table.replace_schema_metadata({"meta": json.dumps(meta)})
+    with pa.ipc.new_stream(sink, table.schema) as writer:
+        writer.write_table(table.combine_chunks())
+    return memoryview(sink.getvalue())
+
+
+def unpacked(data: bytes) -> tuple[pa.Table, Any]:
+    table = pa.ipc.open_stream(data).read_all()
+    return table.replace_schema_metadata(), json.loads(table.schema.metadata[b"meta"])
 
 
 @dataclass(frozen=True)
-class Roles:
-    """What each of the user's columns is for. Count files have no `text`."""
+class Rows:
+    """Some rows of one input, with what their columns are for."""
 
-    text: str | None = None
-    id: str | None = None
-    date: str | None = None
-    group: str | None = None
-    date_order: str | None = None
-
-
-class Part(NamedTuple):
-    """`first` rows come before it in the run, and it arrived with `update`."""
-
-    name: str
-    rows: int
-    first: int
-    update: int
+    table: pa.Table
     roles: Roles
 
-    def file(self, folder: Path) -> Path:
-        return folder / f"{self.name}.parquet"
+    @classmethod
+    def of_counts(cls, block: "sparse.csr_array", words: list[str]) -> Self:
+        offsets = pa.array(block.indptr, pa.int64())
+        values = {WORDS: pa.array(words, pa.string()).take(block.indices), COUNTS: pa.array(block.data)}
+        lists = {name: pa.LargeListArray.from_arrays(offsets, array) for name, array in values.items()}
+        return cls(pa.table(lists), Roles())
 
-    def read(self, folder: Path, columns: list[str] | None = None) -> pa.Table:
-        try:
-            with pq.ParquetFile(self.file(folder)) as file:
-                return file.read(columns)
-        except pa.ArrowInvalid as error:
-            raise damaged(self.file(folder)) from error
+    @classmethod
+    def read(cls, data: bytes | Path) -> Self:
+        table, roles = unpacked(data.read_bytes() if isinstance(data, Path) else data)
+        return cls(table, Roles.restore(roles))
 
-    def texts(self, folder: Path) -> list[str]:
-        assert self.roles.text is not None
-        return self.read(folder, [self.roles.text])[self.roles.text].to_pylist()
+    def pack(self) -> memoryview:
+        return packed(self.table, asdict(self.roles))
 
-    def counted(self, folder: Path, model: "TopicModel") -> "Counted":
-        """The rows' counts in today's vocabulary."""
-        if self.roles.text is not None:
-            return model.counts(self.texts(folder))
-        return model.align_counts(*self.matrix(folder))
+    def __len__(self) -> int:
+        return len(self.table)
 
-    def matrix(self, folder: Path, words: list[str] | None = None) -> tuple[sparse.csr_matrix, list[str]]:
+    def __getitem__(self, rows: np.ndarray) -> Self:
+        """The rows at these places. They are slices, since `take` would have to import pandas."""
+        if len(rows) == len(self):
+            return self
+        slices = [self.table.slice(row, 1) for row in rows.tolist()]
+        return type(self)(pa.concat_tables([self.table.slice(0, 0), *slices]).combine_chunks(), self.roles)
+
+    def cut(self) -> Iterator[Self]:
+        for start in range(0, len(self), MOST_ROWS):
+            yield type(self)(self.table.slice(start, MOST_ROWS), self.roles)
+
+    @property
+    def columns(self) -> list[str]:
+        """The user's own."""
+        return [name for name in self.table.column_names if name not in (DATE, WEIGHT, WORDS, COUNTS)]
+
+    def column(self, name: str | None) -> pa.Array:
+        """A column of text, which is null throughout if there is no such."""
+        return self.table[name].combine_chunks() if name else pa.nulls(len(self), pa.string())
+
+    def text(self) -> pa.Array:
+        from hdptopics.readers import joined
+
+        columns = [self.column(name) for name in self.roles.text]
+        return columns[0] if len(columns) == 1 else joined(columns)
+
+    def texts(self) -> list[str]:
+        return self.text().to_pylist() if self.roles.text else [""] * len(self)
+
+    def names(self, numbers: Iterable[int]) -> list[str]:
+        """Each row's id, or else its number."""
+        ids = self.column(self.roles.id).to_pylist()
+        return [name or str(number) for name, number in zip(ids, numbers, strict=True)]
+
+    def dates(self) -> np.ndarray:
+        return np.array(self.table[DATE]) if self.roles.date else np.full(len(self), "NaT", "datetime64[D]")
+
+    def weights(self) -> np.ndarray:
+        return np.array(self.table[WEIGHT]) if self.roles.weight else np.ones(len(self))
+
+    def matrix(self, words: list[str] | None = None) -> tuple["sparse.csr_matrix", list[str]]:
         """The rows of a count file, with a column for each of `words`: by default, those that occur."""
-        table = self.read(folder)
-        entries, counts = table[WORDS].combine_chunks(), table[COUNTS].combine_chunks().flatten()
+        from scipy import sparse
+
+        entries, counts = self.column(WORDS), self.column(COUNTS).flatten()
         known = entries.flatten().unique() if words is None else pa.array(words, pa.string())
-        layout = counts, pc.index_in(entries.flatten(), known), entries.offsets
-        return sparse.csr_matrix(tuple(map(np.array, layout)), (self.rows, len(known))), known.to_pylist()
+        offsets = np.array(entries.offsets)
+        layout = np.array(counts), np.array(pc.index_in(entries.flatten(), known)), offsets - offsets[0]
+        return sparse.csr_matrix(layout, (len(self), len(known))), known.to_pylist()
+
+    def documents(self, model: "TopicModel", vectors: np.ndarray | None = None) -> "Documents":
+        """The rows in today's vocabulary. They are encoded only if their `vectors` are not given."""
+        if not self.roles.text:
+            return model.aligned_documents(*self.matrix())
+        return replace(model.documents(self.texts(), vectors), weights=self.weights())
 
 
-def text_rows(block: pa.RecordBatch, dates: np.ndarray | None) -> pa.Table:
-    table = pa.table(block)
-    return table if dates is None else table.append_column(DATE, pa.array(dates, pa.date32()))
-
-
-def count_rows(block: sparse.csr_array, words: list[str]) -> pa.Table:
-    offsets = pa.array(block.indptr, pa.int64())
-    values = {WORDS: pa.array(words, pa.string()).take(block.indices), COUNTS: pa.array(block.data)}
-    return pa.table({name: pa.LargeListArray.from_arrays(offsets, array) for name, array in values.items()})
-
-
-def write(tables: Iterable[pa.Table], folder: Path, prefix: str) -> list[tuple[str, int]]:
-    """Store `tables`, and give the name and length of each part. Names sort in the order of the rows."""
-    written: list[tuple[str, int]] = []
-    for table in tables:
-        for start in range(0, len(table), MOST_ROWS):
-            name, rows = f"{prefix}-{len(written):05d}", table.slice(start, MOST_ROWS)
-            pq.write_table(rows, folder / f"{name}.parquet", write_statistics=False)
-            written.append((name, len(rows)))
-    return written
-
-
-def recut(blocks: Iterable["Counted"], parts: Iterable[Part]) -> Iterator["Counted"]:
-    """The same rows, cut where the parts end."""
+def recut(blocks: Iterable["Documents"], sizes: Iterable[int]) -> Iterator["Documents"]:
+    """The same rows, in blocks of these sizes."""
     source, held, length = iter(blocks), [], 0
-    for part in parts:
-        while length < part.rows:
+    for size in sizes:
+        while length < size:
             held.append(next(source))
-            length += len(held[-1].status)
-        matrix = sparse.vstack([block.matrix for block in held], format="csr")
-        status = np.concatenate([block.status for block in held])
-        yield held[0]._replace(matrix=matrix[: part.rows], status=status[: part.rows])
-        held = [held[0]._replace(matrix=matrix[part.rows :], status=status[part.rows :])]
-        length -= part.rows
+            length += len(held[-1])
+        rows = held[0].joined(held)
+        yield rows[:size]
+        held, length = [rows[size:]], length - size

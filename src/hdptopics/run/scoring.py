@@ -1,129 +1,147 @@
-"""Score one part and write its results. Parts are independent, and what they return adds up."""
+"""Place rows among the subtopics, code them as topics, and store what follows from that."""
 
-from collections import Counter
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+import logging
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.parquet as pq
 
-from hdptopics.findings import Summary
-from hdptopics.run import groups
-from hdptopics.run.folder import Run
-from hdptopics.run.parts import DATE, Part, recut
-from hdptopics.run.workers import Workers
+from hdptopics.blocks.documents import UNDECIDED, Documents
+from hdptopics.findings import CodedRows, Summary, WordSample
+from hdptopics.run.documents import DIGITS, RANKS
+from hdptopics.run.parts import packed
+from hdptopics.run.record import Part
+from hdptopics.run.state import State
+from hdptopics.run.views import findings
+from hdptopics.tree import Coding, Placement, Tree
 
 if TYPE_CHECKING:
     from hdptopics.models.topic_model import TopicModel
-    from hdptopics.text.preparation import Counted
 
-RANKS = ("topic", "topic_2", "topic_3")
-_OF_A_RANK = {"": pa.int64(), "_label": pa.string(), "_share": pa.float64()}
-RESULTS = pa.schema(
-    {rank + end: kind for rank in RANKS for end, kind in _OF_A_RANK.items()}
-    | {"status": pa.string(), "update": pa.int64(), "row": pa.int64()}
-)
+log = logging.getLogger("hdptopics")
 
 
-@dataclass
-class Scored:
-    summary: Summary = field(default_factory=Summary)
-    statuses: Counter[str] = field(default_factory=Counter)
+def keep_model(state: State, model: "TopicModel") -> None:
+    """Store a changed model, and apart from it all that readers need, so that they never load it."""
+    found, tree = model.findings_from(Summary(), {}, None), model.tree_
+    known = len(state.lineage.events) if "tree" in state.store.stamps else 0
+    changed = {topic for event in tree.events[known:] for topic in (event.topic, *event.parents)}
+    stability = state.by_id("stability")
+    state.put_by_id("stability", {topic: stability[topic] for topic in stability.keys() - changed})
+    state.put_model(model)
+    state.put_arrays("tree", *tree.export())
+    state.put_arrays("topics", *found.topics.export())
+    state.put_by_id("names", tree.names)
+    state.put_by_id("coherence", word_sample(state).coherence(found.topics.words))
+    procedure = replace(found.procedure, from_texts=bool(state.record.roles.text))
+    state.put_json("procedure", procedure.export())
+    outline = {"lineage": tree.lineage, "joins": tree.joins(), "most_topics": tree.most_topics}
+    state.put_json("outline", outline | {"encoder": model.encoder_, "rounds": _rounds(model)})
 
-    def __add__(self, other: "Scored") -> "Scored":
-        return Scored(self.summary + other.summary, self.statuses + other.statuses)
 
-    def account(self) -> dict[str, Any]:
-        """How many rows there were, and how many have each status."""
-        return {"rows": self.statuses.total(), "status": {"ok": 0} | dict(self.statuses.most_common())}
+def _rounds(model: "TopicModel") -> list[dict[str, float]]:
+    return [row._asdict() for row in model.history_]
 
 
-class Scorer(NamedTuple):
-    """Reads parts from the folder `rows`, and writes files of the same names to `results` and `shares`."""
+def word_sample(state: State) -> WordSample:
+    if "sample" not in state.store.stamps:
+        return WordSample.empty()
+    return state.kept("sample", ["sample"], lambda: WordSample.restore(*state.arrays("sample")))
 
-    model: "TopicModel"
-    labels: dict[int, str]
-    groups: dict[str, str]
-    rows: Path
-    results: Path
-    shares: Path
 
-    @classmethod
-    def of(cls, run: Run, rows: Path, results: Path, shares: Path) -> "Scorer":
-        return cls(run.model, run.topics.labels, run.manifest.groups, rows, results, shares)
+def stored_documents(
+    state: State, model: "TopicModel", places: np.ndarray | None = None
+) -> Iterator[Documents]:
+    """The rows at these rising places, or else all, a part at a time. Nothing is encoded again."""
+    decided = state.decisions
+    for part, own in state.by_part(np.arange(state.record.rows) if places is None else places):
+        documents = state.rows(part)[own].documents(model, state.vectors(part)[own])
+        yield replace(documents, decisions=decided[part.span][own])
 
-    def all(
-        self, parts: Sequence[Part], workers: Workers, counts: Iterable["Counted"] | None = None
-    ) -> Scored:
-        """Where the parts' `counts` are at hand, they save tokenising again."""
-        for folder in (self.results, self.shares):
-            folder.mkdir(exist_ok=True)
-        score = self.score
-        return sum(map(score, parts, recut(counts, parts)) if counts else workers.map(score, parts), Scored())
 
-    def score(self, part: Part, counted: "Counted | None" = None) -> Scored:
-        model, roles, rows = self.model, part.roles, part.read(self.rows)
-        counts, status = counted or part.counted(self.rows, model)
-        shares = model.hdp_.transform(counts)
-        ids, missing = model.topic_ids_, status != "ok"
-        numbers = np.arange(part.first + 1, part.first + part.rows + 1)
-        marks = {
-            "status": pa.array(status, pa.string()),
-            "update": np.full(part.rows, model.hdp_.n_updates_),
-            "row": numbers,
-        }
-        results = pa.table(_leaders(ids, shares, missing) | marks)
-        pq.write_table(labelled(results, self.labels), part.file(self.results))
-        own_ids = rows[roles.id] if roles.id else pa.nulls(part.rows, pa.string())
-        columns = [numbers, own_ids, *(pa.array(column, mask=missing) for column in _by_topic(shares))]
-        table = pa.table(columns, schema=shares_schema(ids.tolist()))
-        pq.write_table(table, part.file(self.shares), use_dictionary=False, write_statistics=False)
-        summary = Summary()
-        summary.add(
-            ids,
-            shares,
-            counts,
-            model.words_,
-            texts=rows[roles.text].to_pylist() if roles.text else None,
-            names=[name or str(row) for name, row in zip(own_ids.to_pylist(), numbers.tolist(), strict=True)],
-            dates=rows[DATE].to_numpy() if roles.date else None,
-            groups=groups.named(rows[roles.group].to_pylist(), self.groups) if roles.group else None,
-            update=part.update,
+def place(state: State, model: "TopicModel", part: Part, documents: Documents) -> None:
+    keep_placement(state, part, model.place(documents), documents.status, model.n_updates_)
+
+
+def keep_placement(state: State, part: Part, placement: Placement, status: np.ndarray, update: int) -> None:
+    coded = pa.array(status, pa.string()).dictionary_encode()
+    state.put_placement(part, placement)
+    codes, names = np.array(coded.indices, np.int8), coded.dictionary.to_pylist()
+    state.put_arrays(part.item("status"), {"codes": codes}, [names, update])
+    state.record.statuses[str(part.first)] = dict(zip(names, np.bincount(codes).tolist(), strict=True))
+
+
+def place_again(state: State, model: "TopicModel") -> None:
+    for part, documents in zip(state.record.parts, stored_documents(state, model), strict=True):
+        place(state, model, part, documents)
+
+
+def coded_rows(state: State, parts: Iterable[Part]) -> Iterator[CodedRows]:
+    tree, decided = state.tree, state.decisions
+    for part in parts:
+        rows, coding = state.rows(part), tree.code(state.placement(part), decided[part.span])
+        groups = rows.column(rows.roles.group) if rows.roles.group else None
+        dates = rows.dates() if rows.roles.date else None
+        yield CodedRows(
+            coding, np.arange(part.rows) + part.first + 1, dates, groups, rows.weights(), part.update
         )
-        return Scored(summary, Counter(status.tolist()))
 
 
-def examples(summary: Summary, topic: int) -> list[dict[str, Any]]:
-    return [{"id": found.name, "share": found.share, "text": found.text} for found in summary.examples(topic)]
+def code(state: State, parts: list[Part]) -> Summary:
+    """Store the results of these parts under today's tree, and summarise them."""
+    summary, decided = Summary(), state.decisions
+    for part, rows in zip(parts, coded_rows(state, parts), strict=True):
+        arrays, (names, update) = state.arrays(part.item("status"))
+        status = pa.DictionaryArray.from_arrays(arrays["codes"], pa.array(names, pa.string()))
+        table = results(rows.coding, status, update, rows.numbers)
+        table = table.append_column("decided", pa.array(decided[part.span] != UNDECIDED))
+        state.store.put(part.item("results"), packed(table, rows.coding.ids.tolist()))
+        summary += Summary.of(rows)
+    return summary
 
 
-def shares_schema(ids: list[int]) -> pa.Schema:
-    return pa.schema([("row", pa.int64()), ("id", pa.string()), *((f"share_{i}", pa.float32()) for i in ids)])
-
-
-def labelled(results: pa.Table, labels: dict[int, str]) -> pa.Table:
-    """`results` with the label of each topic that it names."""
-    names = pa.array([labels.get(topic) for topic in range(max(labels) + 1)], pa.string())
-    columns = dict(zip(results.column_names, results.columns, strict=True))
-    columns |= {f"{rank}_label": names.take(results[rank]) for rank in RANKS}
-    return pa.table(columns, schema=RESULTS)
-
-
-def _by_topic(shares: np.ndarray) -> np.ndarray:
-    return np.ascontiguousarray(shares.T, np.float32)
-
-
-def _leaders(ids: np.ndarray, shares: np.ndarray, missing: np.ndarray) -> dict[str, pa.Array]:
-    """Each row's largest topics and their shares; blank for a row without a topic."""
-    left, rows, columns = shares.copy(), np.arange(len(shares)), {}
+def results(coding: Coding, status: pa.Array, update: int, numbers: np.ndarray) -> pa.Table:
+    """Each row's topic and its runners-up, as ids, and the rest that is known of it."""
+    left, rows, none = np.array(coding.shares, np.float32), np.arange(len(numbers)), coding.topic < 0
+    columns, best = {}, np.searchsorted(coding.ids, coding.topic)
     for rank in RANKS:
+        share = left[rows, best].round(DIGITS)
+        blank = none | (share <= 0)
+        columns[rank] = pa.array(coding.ids[best], pa.int32(), mask=blank)
+        columns[f"{rank}_share"] = pa.array(share, mask=blank)
+        left[rows, best] = 0
         best = left.argmax(axis=1)
-        share = left[rows, best].astype(np.float64)
-        blank = missing | (share < 0)  # fewer topics than ranks
-        columns[rank] = pa.array(ids[best], pa.int64(), mask=blank)
-        columns[f"{rank}_share"] = pa.array(share.round(4), mask=blank)
-        left[rows, best] = -1
-    return columns
+    columns["status"], columns["update"] = status, np.full(len(rows), update, np.int32)
+    columns["row"], columns["subtopic"] = (
+        numbers,
+        pa.array(coding.subtopic, pa.int32(), mask=coding.subtopic < 0),
+    )
+    columns["confidence"] = pa.array(coding.confidence.astype(np.float32).round(DIGITS), mask=none)
+    return pa.table(columns | {"unsure": coding.unsure, "typicality": coding.typicality.astype(np.float32)})
+
+
+def codes_alike(before: Tree, after: Tree, subtopics: int) -> bool:
+    """Whether rows that were placed among the first `subtopics` have the same shares under both trees."""
+    from scipy.sparse import csr_array, identity
+
+    each = Placement(csr_array(identity(subtopics, np.float32)), np.ones(subtopics, np.float32))
+    old, new = before.code(each), after.code(each)
+    kept = np.isin(new.ids, old.ids)
+    return np.array_equal(new.ids[kept], old.ids) and np.allclose(new.shares[:, kept], old.shares)
+
+
+def finish(state: State, summary: Summary | None = None) -> None:
+    """End a step after which rows have other topics. With no `summary` of all rows, code them all again."""
+    state.put_arrays("summary", *(summary or code(state, state.record.parts)).export())
+    state.put_json("record", state.record.export())
+    if state.json("effects", []):
+        state.put_json("effects", [])
+        log.info("The rows' topics have changed, so the effects are withdrawn. Run `effects` again.")
+    tabulate(state)
+    state.remember_shown()
+
+
+def tabulate(state: State) -> None:
+    state.put_json("table", findings(state, quoting=False).topic_records())

@@ -1,124 +1,95 @@
-"""Use a run's model and leave its folder alone: list its topics, apply it, or evaluate it."""
+"""Use a run's model on other documents, and leave the run alone: apply it, or evaluate it."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+import logging
+import os
+from collections import Counter
+from collections.abc import Container, Iterator
+from contextlib import ExitStack
+from functools import partial
+from operator import attrgetter
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Any
+from tempfile import gettempdir
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.parquet as pq
-from scipy import sparse
 
-from hdptopics.core import storage
+from hdptopics.blocks import Blocks, Executor
+from hdptopics.core import locks
 from hdptopics.errors import InputError
-from hdptopics.run import documents, folder
-from hdptopics.run.folder import Run
-from hdptopics.run.inputs import Batch, Request
-from hdptopics.run.parts import Part
-from hdptopics.run.scoring import RESULTS, Scorer, examples, shares_schema
-from hdptopics.run.workers import Workers
+from hdptopics.findings import CodedRows, Summary, WordSample
+from hdptopics.run import documents, layout, saving, scoring
+from hdptopics.run.inputs import Batch, Staged
+from hdptopics.run.parts import Rows
+from hdptopics.run.results import Applied, Evaluation, ranked
 
 if TYPE_CHECKING:
     from hdptopics.models.topic_model import TopicModel
 
 DOCUMENTS_A_TOPIC = 10
 
-
-def _read(root: Path) -> Run:
-    """The run, with its model in memory, so that a long job does not hold up updates."""
-    with folder.opened(root, write=False) as run:
-        _ = run.topics, run.summary
-        return run
+log = logging.getLogger("hdptopics")
 
 
-def _scorer(run: Run, scratch: str) -> Scorer:
-    return Scorer.of(run, Path(scratch, "rows"), Path(scratch, "results"), Path(scratch, "shares"))
+def apply(root: Path, model: "TopicModel", batch: Batch, out: Path | None, workers: Executor) -> Applied:
+    """A Parquet file has all the shares too."""
+    if out and out.exists() and any(map(out.samefile, filter(os.path.exists, batch.fingerprints.values()))):
+        raise InputError(f"{out} is an input too. Give `out=` another name.")
+    ids = model.tree_.ids.tolist() if out and out.suffix.lower() == ".parquet" else []
+    shape = documents.Layout(batch.columns, model.topics_.labels, ids)
+    statuses, unsure = Counter[str](), 0
+
+    def counted(tables: Iterator[pa.Table]) -> Iterator[pa.Table]:
+        nonlocal unsure
+        for table in tables:
+            statuses.update(table["status"].to_pylist())
+            unsure += int(np.sum(table["unsure"].to_numpy()))
+            yield table
+
+    with ExitStack() as stack:
+        path = out and stack.enter_context(saving.target(root, out, saving.TABLES))
+        staged = _staged(stack, root, path.parent if path else Path(gettempdir()), batch, workers)
+        firsts = np.cumsum([0, *map(len, staged)]).tolist()
+        pieces = [(part.path, first) for part, first in zip(staged, firsts, strict=False)]
+        tables = counted(workers.map(partial(_coded, model, shape, bool(ids)), pieces))
+        if path:
+            saving.write_rows(path, shape.schema, tables)
+        frame = None if path else documents.frame(shape.schema, tables)
+    return Applied(statuses.total(), ranked(statuses), unsure, out, frame)
 
 
-def topics(root: Path, wanted: Sequence[int]) -> dict[str, Any]:
-    """All topics, or the `wanted` ones with their examples."""
-    run = _read(root)
-    table = run.topics.table(run.summary)
-    if wanted:
-        rows = {row["id"]: row for row in table}
-        table = [
-            rows[topic] | {"examples": examples(run.summary, topic)}
-            for topic in map(run.model.resolve, wanted)
-        ]
-    return {"folder": str(root), "rows": run.manifest.rows, "topics": table}
+def _staged(stack: ExitStack, root: Path, parent: Path, batch: Batch, workers: Executor) -> list[Staged]:
+    scratch = stack.enter_context(locks.scratch(parent, root / layout.STATE))
+    return [part for own in batch.stage(scratch, workers) for part in own]
 
 
-def apply(root: Path, request: Request, out: Path, workers: Workers) -> dict[str, Any]:
-    """Write the rows with their topics: CSV like documents.csv, or Parquet that has all the shares too."""
-    write = {".csv": _write_csv, ".parquet": _write_parquet}.get(out.suffix.lower())
-    if write is None:
-        raise InputError(f"Give --out a name that ends in .csv or .parquet, not {out.name}.")
-    if out.exists() and any(Path(name).exists() and out.samefile(name) for name in request.inputs):
-        raise InputError(f"{out} is an input too. Give --out another name.")
-    folder.check_outside(root, out)
-    run = _read(root)
-    batch = Batch(request, run.manifest)
-    out.parent.mkdir(parents=True, exist_ok=True)
-    with storage.atomic(out) as path, TemporaryDirectory(prefix=".partial-", dir=path.parent) as scratch:
-        scorer = _scorer(run, scratch)
-        parts = batch.copy(scorer.rows, workers)
-        scored = scorer.all(parts, workers)
-        write(path, batch.columns, parts, scorer, workers)
-    return {"out": str(out), **scored.account()}
+def _coded(model: "TopicModel", shape: documents.Layout, shares: bool, piece: tuple[Path, int]) -> pa.Table:
+    rows, first = Rows.read(piece[0]), piece[1]
+    found = rows.documents(model)
+    coding, numbers = model.tree_.code(model.place(found)), np.arange(len(rows)) + first + 1
+    results = scoring.results(coding, pa.array(found.status, pa.string()), model.n_updates_, numbers)
+    return shape.table(rows, results, documents.share_columns(coding.shares, coding.topic) if shares else ())
 
 
-def _write_csv(path: Path, columns: list[str], parts: list[Part], scorer: Scorer, workers: Workers) -> None:
-    located = [(part, scorer.rows, scorer.results) for part in parts]
-    with path.open("wb") as file:
-        file.write(documents.header(columns))
-        file.writelines(documents.lines(columns, located, scorer.results, workers))
-
-
-def _write_parquet(path: Path, columns: list[str], parts: list[Part], scorer: Scorer, _: Workers) -> None:
-    ours = [*RESULTS, *list(shares_schema(scorer.model.topic_ids_.tolist()))[2:]]
-    own = documents.own_names(columns, [field.name for field in ours])
-    with pq.ParquetWriter(path, pa.schema([*((name, pa.string()) for name in own), *ours])) as writer:
-        for part in parts:
-            cells = documents.joined(columns, part, scorer.rows, scorer.results)
-            writer.write_table(pa.table(cells + part.read(scorer.shares).columns[2:], schema=writer.schema))
-
-
-@dataclass
-class _Counts:
-    """The parts' counts, as often as they are needed."""
-
-    parts: list[Part]
-    rows: Path
-    model: "TopicModel"
-
-    def __iter__(self) -> Iterator[sparse.csr_array]:
-        return (part.counted(self.rows, self.model).matrix for part in self.parts)
-
-
-def evaluate(root: Path, request: Request) -> dict[str, Any]:
+def evaluate(root: Path, model: "TopicModel", batch: Batch, learned: Container[str]) -> Evaluation:
     """How well the model predicts these documents, and how coherent its topics are in them."""
-    run, workers = _read(root), Workers()
-    batch = Batch(request, run.manifest)
     for fingerprint, name in batch.fingerprints.items():
-        if fingerprint in run.manifest.sources:
-            folder.log.info(f"The model has learned from {name}, so this score is not a held-out one.")
-    with TemporaryDirectory(prefix="hdptopics-") as scratch:
-        scorer = _scorer(run, scratch)
-        parts = batch.copy(scorer.rows, workers)
-        scored = scorer.all(parts, workers)
-        if not scored.summary.documents:
-            raise InputError(
-                "No document here has a word that the model knows, so there is nothing to score."
-            )
-        score = float(run.model.hdp_.score(_Counts(parts, scorer.rows, run.model)))
-    table = run.topics.table(scored.summary)
-    if scored.summary.documents < DOCUMENTS_A_TOPIC * len(table):
-        folder.log.info("With so few documents many topics' words never meet, so coherence comes out low.")
-    return scored.account() | {
-        "score": score,
-        "perplexity": float(np.exp(-score)),
-        "coherence": float(np.mean([row["coherence"] for row in table])),
-        "topics": table,
-    }
+        if fingerprint in learned:
+            log.info(f"The model has learned from {name}, so this score is not a held-out one.")
+    with ExitStack() as stack:
+        staged = _staged(stack, root, Path(gettempdir()), batch, Executor())
+        blocks = Blocks(part.read().documents(model) for part in staged)
+    summary, sample, statuses = Summary(), WordSample.empty(), Counter[str]()
+    for block in blocks:
+        summary += Summary.of(CodedRows(model.tree_.code(model.place(block)), np.arange(len(block))))
+        sample += WordSample.of(block.counts, model.words_)
+        statuses.update(block.status.tolist())
+    if not len(sample.keys):
+        raise InputError("No document here has a word that the model knows, so there is nothing to score.")
+    score = float(model.hdp_.score(blocks.map(attrgetter("counts")).matrix()))
+    coherence = sample.coherence(model.topics_.words)
+    if summary.documents < DOCUMENTS_A_TOPIC * len(coherence):
+        log.info("With so few documents many topics' words never meet, so coherence comes out low.")
+    table = model.findings_from(summary, coherence, None).topic_records()
+    counts = statuses.total(), ranked(statuses), summary.unsure
+    return Evaluation(*counts, score, float(np.exp(-score)), float(np.mean(list(coherence.values()))), table)
