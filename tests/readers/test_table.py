@@ -156,6 +156,8 @@ def test_a_dataframe_is_an_input(save, read):
     assert read(frame) == [["id", "text", "7", "day"], ["x", "a b", "1", "2024-01-31"], ["y", "", "", ""]]
     assert read(FRAME, save("a.csv", CSV)) == ROWS + ROWS[1:]
     assert read(pd.Series(["a b"])) == [["text"], ["a b"]]
+    with pytest.raises(InputError, match="no columns"):
+        read(FRAME[[]])
     a, b, c = (source.fingerprint for source in Table([FRAME, FRAME.copy(), FRAME[:2]]).sources)
     assert a == b != c
 

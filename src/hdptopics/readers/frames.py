@@ -6,7 +6,7 @@ from functools import cached_property, partial
 from typing import Any
 
 from hdptopics.readers.part import Part, Row, cell, distinct_names, part_of
-from hdptopics.readers.source import Options, Source
+from hdptopics.readers.source import EmptyInputError, Options, Source
 
 ROWS_IN_A_PART = 50_000
 _READERS = {"spss": "read_sav", "stata": "read_dta", "sas": "read_sas7bdat"}
@@ -23,6 +23,8 @@ class Frame:
 
     def __init__(self, frame: Any) -> None:
         frame = frame.to_frame(frame.name or "text") if frame.ndim == 1 else frame
+        if not len(frame.columns):
+            raise EmptyInputError("The DataFrame has no columns.")
         named = [name for name in frame.index.names if name is not None and name not in frame.columns]
         self._frame = frame.reset_index(named) if named else frame
 

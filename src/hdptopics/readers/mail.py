@@ -32,7 +32,7 @@ _FROM = "from|von|de|van|da|fra|från|od|от|lähettäjä|kimden|发件人|寄�
 # An earlier message that is not marked with ">" follows a rule, perhaps, and its own headers.
 _EARLIER = re.compile(
     rf"^(?:(?:[-_]{{2}}.{{0,80}}|.{{0,40}}:)\n\n?)?\*?(?:{_FROM}) ?[:：].*\n"
-    r"(?=(?:.+\n){0,3}.*(?:\d{4}|\d/\d).*\d[:.]\d\d)"  # a day and a time
+    r"(?=(?:.+\n){0,3}.{0,80}(?:\d{4}|\d/\d).{0,30}\d[:.]\d\d)"  # a day and a time
     r"(?:[^\n:：]{1,20}[:：].*(?:\n|\Z)(?:.*@.*\n)*+){2,6}",
     re.I | re.M,
 )
