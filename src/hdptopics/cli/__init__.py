@@ -2,6 +2,6 @@
 
 # isort: off
 from hdptopics.cli.group import main
-from hdptopics.cli import learning, reading, steering, evidence  # noqa: F401
+from hdptopics.cli import learning, opening, reading, steering, evidence  # noqa: F401
 
 __all__ = ["main"]

@@ -46,8 +46,7 @@ def prints(
     def decorate(work: Callable[..., Result]) -> Callable[..., None]:
         @functools.wraps(work)
         def command(as_json: bool, **arguments: Any) -> None:
-            computes = "n_jobs" in arguments
-            with _notes() as notes, _mistakes(), _termination_as_interrupt(), _compiling(computes):
+            with talking(computes="n_jobs" in arguments) as notes:
                 result = work(**arguments)
             with _lost_output():
                 if as_json:
@@ -59,6 +58,13 @@ def prints(
         return click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")(command)
 
     return decorate
+
+
+@contextmanager
+def talking(computes: bool) -> Iterator[list[str]]:
+    """Print notes as they come, and give them too. A mistake or an interruption ends the command."""
+    with _notes() as notes, _mistakes(), _termination_as_interrupt(), _compiling(computes):
+        yield notes
 
 
 def _compiling(computes: bool) -> AbstractContextManager[object]:
