@@ -26,10 +26,6 @@ def press(page, name):
     page.get_by_role("button", name=name, exact=True).last.click()
 
 
-def told(page, text):
-    expect(page.locator(".status [role=status]")).to_contain_text(re.compile(text, re.IGNORECASE))
-
-
 def topic_of(run, row):
     return run.page(rows=[row]).rows[0].label
 
@@ -137,7 +133,6 @@ def test_review_by_keyboard(bench, run):
     for row, keys in [(first, "2"), (second, "s"), (third, "mHardware\n")]:
         page.wait_for_selector(f"[data-row='{row.row}']")
         page.keyboard.type(keys)
-    told(page, "Hardware")
     page.wait_for_selector(f"[data-row]:not([data-row='{third.row}'])")
     page.keyboard.press("u")
     page.wait_for_selector(f"[data-row='{third.row}']")

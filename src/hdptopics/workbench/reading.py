@@ -28,7 +28,7 @@ def findings(desk: Desk) -> Record:
     about = asdict(run.overview()) | {
         "folder": str(folder),
         "name": folder.name,
-        "history": [asdict(entry) for entry in run.history()],
+        "history": [asdict(entry) for entry in run.history() if entry.kind != "undo"],
         "last_step": last_step(run),
     }
     return page_data(found, run.context(with_text=True), searchable=False) | {

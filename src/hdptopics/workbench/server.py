@@ -26,10 +26,10 @@ class Workbench:
         token = secrets.token_urlsafe(24)
         self._desk = Desk(path)
         app = application(self._desk, token)
-        self._server: Any = create_server(
+        server: Any = create_server(
             app, host=HOST, port=port, threads=THREADS, max_request_body_size=LARGEST_UPLOAD
         )
-        self.address = f"http://{HOST}:{self._server.effective_port}/?token={token}"
+        self._server, self.address = server, f"http://{HOST}:{server.effective_port}/?token={token}"
         self._thread = Thread(target=self._server.run, name="workbench", daemon=True)
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # it warns whenever a request waits
 
