@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 from planted_texts import FILLER, texts
 from scipy.sparse import vstack
@@ -116,6 +117,17 @@ def test_a_text_counts_the_same_alone_in_any_batch_and_after_saving(prepare):
     alone = vstack([opened.matrix([row], None) for row in rows])
     assert (alone != prepared.matrix[: len(rows)]).nnz == 0
     assert (alone[::-1] != opened.matrix(rows[::-1], None)).nnz == 0
+
+
+def test_no_text_is_touched_by_its_neighbours(prepare):
+    rules = prepare(ENGLISH + GERMAN + FRENCH + ["error 503", "vitamin d"] * 5, **PLAIN).rules
+    soup = "can not ne pas nicht clean enough or the error 503 vitamin d IT . @ 555 war www. le"
+    rng = np.random.default_rng(0)
+    rows = [" ".join(rng.choice(soup.split(), rng.integers(6))) for _ in range(1500)]
+    together = rules.bag(rows, None)
+    for row, start, end in zip(rows, together.starts, together.starts[1:], strict=False):
+        alone = rules.bag([row], None)
+        assert alone.terms[alone.ids].tolist() == together.terms[together.ids[start:end]].tolist()
 
 
 def test_each_text_has_the_capitals_of_its_language(prepare):

@@ -45,6 +45,11 @@ def test_a_complaint_does_not_read_as_praise(prepare, language, text, expected):
     assert prepare([text], language=language).read(text) == expected.split("|")
 
 
+@pytest.mark.parametrize("rows", [["pas propre", "pas aimable"], ["nicht sauber", "nicht freundlich"]])
+def test_bare_complaints_tell_their_language(prepare, rows):
+    assert set(prepare(rows * 2).words) == set(rows)
+
+
 def test_neither_stands_in_for_the_other(prepare):
     prepared = prepare(["not helpful", "wasn't helpful", "clean", "very clean"])
     assert prepared.terms("never clean, not clean, helpful") == {}

@@ -121,7 +121,8 @@ def _mentions(tokens: Tokens, content: np.ndarray, free: np.ndarray) -> list[_Me
 def _units(tokens: Tokens) -> np.ndarray:
     """For each word, whether it mostly follows numbers, and several small ones, as "hours" does."""
     places = np.flatnonzero((tokens.forms[:-1] != kernels.PLAIN) & (tokens.gaps[1:] == kernels.SPACE))
-    digits = np.array([len(word) * word.isdigit() for word in tokens.words], int)[tokens.ids[places]]
+    used, which = np.unique(tokens.ids[places], return_inverse=True)
+    digits = np.array([len(word) * word.isdigit() for word in tokens.words[used]], int)[which]
     small, width = places[(digits == 1) | (digits == 2)], len(tokens.words)
     small = small[kernels.number(kernels.hash_spans(tokens.hashes, small, np.full(len(small), 2)))[1]]
     counted = np.bincount(tokens.ids[places[digits > 0] + 1], minlength=width)

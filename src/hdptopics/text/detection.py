@@ -22,19 +22,17 @@ class Evidence:
 
     def __init__(self, tokens: Tokens, copies: np.ndarray) -> None:
         users, self._codes = _users(), languages.codes()
-        listed = [
-            at
-            for at, word in enumerate(tokens.words)
-            if word.lower() in users and not (len(word) == 1 and word.isascii())
-        ]
+        words = list(map(str.lower, tokens.words))
+        listed = [at for at, word in enumerate(words) if word in users]
         self._lists = np.zeros((len(listed), len(self._codes)), np.float32)
-        for row, word in enumerate(tokens.words[listed]):
-            self._lists[row, users[word.lower()]] = 1
+        for row, at in enumerate(listed):
+            self._lists[row, users[words[at]]] = 1
         self._counts = _counts(tokens, np.array(listed, int))
         self._hits = self._counts.sign() @ self._lists
         self._sizes, self._copies = np.diff(tokens.starts), copies
-        foreign = np.array([not word.isascii() for word in tokens.words], bool)
-        self._ascii = 2 * np.bincount(tokens.owners(), foreign[tokens.ids], len(copies)) < self._sizes
+        foreign = np.flatnonzero(~np.fromiter(map(str.isascii, words), bool, len(words))[tokens.ids])
+        self._ascii = 2 * np.diff(np.searchsorted(foreign, tokens.starts)) < self._sizes
+        self._words = {words[at] for at in listed}
 
     def detect(self, known: Sequence[str]) -> list[str]:
         """The languages beyond those known, the largest first."""
@@ -54,7 +52,9 @@ class Evidence:
         totals = self._counts.sum(axis=0).A1
         mass = np.einsum("w,wl->l", totals, self._lists)
         best = int(mass.argmax())
-        return best if mass[best] >= 0.05 * self._sizes.sum() and self._lists[:, best].sum() >= 3 else None
+        denials = self._words.intersection(languages.negations(self._codes[best]))  # as in "pas propre"
+        varied = self._lists[:, best].sum() >= 3 or denials
+        return best if varied and mass[best] >= 0.05 * self._sizes.sum() else None
 
     def _next(self, found: list[int]) -> int | None:
         """A language that explains some texts far better than those found, or a good part of them."""
@@ -86,12 +86,15 @@ def choose(tokens: Tokens, grammars: Sequence[Grammar]) -> tuple[np.ndarray, np.
     counts, owners = _counts(tokens, used), tokens.owners()
     chosen = (counts.sign() @ votes[:, used].T).argmax(axis=1)
     found = roles[chosen[owners], tokens.ids]
-    for other in stops.astype(bool):
-        places = np.flatnonzero(other[tokens.ids] & (found & STOP == 0) & (tokens.forms == kernels.PLAIN))
+    for other in roles:
+        places = np.flatnonzero(
+            (other & STOP > 0)[tokens.ids] & (found & STOP == 0) & (tokens.forms == kernels.PLAIN)
+        )
         firsts = places[kernels.number(tokens.hashes[places] + owners[places].astype(np.uint64))[1]]
         distinct, total = (np.bincount(owners[each], minlength=len(chosen)) for each in (firsts, places))
         partly = (distinct >= TELLING) & (total >= 0.1 * np.diff(tokens.starts))
-        found[places[partly[owners[places]]]] |= STOP
+        places = places[partly[owners[places]]]
+        found[places] |= other[tokens.ids[places]]
     return chosen, found
 
 
@@ -132,9 +135,10 @@ def _counts(tokens: Tokens, words: np.ndarray) -> csc_matrix:
 
 @cache
 def _users() -> dict[str, list[int]]:
-    """For each function word, the languages that have it."""
+    """For each function word, the languages that have it. A letter of ASCII tells nothing."""
     users = defaultdict(list)
     for number, code in enumerate(languages.codes()):
         for word in languages.stop_words(code):
-            users[word].append(number)
+            if len(word) > 1 or not word.isascii():
+                users[word].append(number)
     return dict(users)

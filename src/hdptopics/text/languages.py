@@ -52,12 +52,8 @@ class Grammar:
     def listed(cls, code: str) -> Self:
         entry = _catalogue()[code]
         lists = {name: _spellings(entry.get(name, ""), entry) for name in negation.ROLES}
-        negations = {form: form for form in lists["negations"]}
-        negations |= {
-            form: shown for shown, forms in entry.get("shown", {}).items() for form in forms.split()
-        }
-        lists |= {"words": sorted(stop_words(code)), "negations": sorted(negations)}
-        return cls(code, lists, negations, entry.get("denies", "next"), entry.get("capitals", ""))
+        lists |= {"words": sorted(stop_words(code)), "negations": sorted(negations(code))}
+        return cls(code, lists, negations(code), entry.get("denies", "next"), entry.get("capitals", ""))
 
 
 def codes() -> list[str]:
@@ -81,10 +77,14 @@ def parse(language: str) -> tuple[str, ...]:
 @cache
 def stop_words(code: str) -> frozenset[str]:
     entry = _catalogue()[code]
-    words = [entry.get(name, "") for name in ("words", "turns", "negations")] + [
-        *entry.get("shown", {}).values()
-    ]
-    return frozenset(_spellings(" ".join(words), entry))
+    return frozenset([*_spellings(f"{entry['words']} {entry.get('turns', '')}", entry), *negations(code)])
+
+
+def negations(code: str) -> dict[str, str]:
+    """How each is shown."""
+    entry = _catalogue()[code]
+    own = {form: form for form in _spellings(entry.get("negations", ""), entry)}
+    return own | {form: shown for shown, forms in entry.get("shown", {}).items() for form in forms.split()}
 
 
 @cache

@@ -8,7 +8,8 @@ import numpy as np
 from hdptopics.text import boilerplate, codes, detection, filler, languages, phrases
 from hdptopics.text.cleaning import lacks_spaces
 from hdptopics.text.languages import Grammar
-from hdptopics.text.rules import Parsed, Rules
+from hdptopics.text.parsed import Parsed
+from hdptopics.text.rules import Rules
 from hdptopics.text.sample import TextSample
 from hdptopics.text.settings import TextSettings
 from hdptopics.text.tokens import Tokens, spellings, tokenise

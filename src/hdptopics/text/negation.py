@@ -19,11 +19,14 @@ REACH = 8  # tokens
 
 
 @kernel
-def _clause_end(roles: np.ndarray, joined: np.ndarray, at: int) -> int:
-    end = at + 1
+def _clause(roles: np.ndarray, joined: np.ndarray, at: int) -> tuple[int, int]:
+    """The tokens around a negation, up to punctuation, a turn or another negation."""
+    begin, end = at, at + 1
+    while begin > at - REACH and joined[begin] and not roles[begin - 1] & (TURN | NEGATION):
+        begin -= 1
     while end < min(len(roles), at + REACH + 1) and joined[end] and not roles[end] & (TURN | NEGATION):
         end += 1
-    return end
+    return begin, end
 
 
 @kernel
@@ -60,8 +63,9 @@ def _judged(roles: np.ndarray, lengths: np.ndarray, verb: int, end: int) -> int:
 
 
 @kernel
-def _following(roles: np.ndarray, lengths: np.ndarray, at: int, end: int) -> int:
-    unable = (roles[at] | roles[max(0, at - 1)]) & ABILITY
+def _following(roles: np.ndarray, lengths: np.ndarray, begin: int, at: int, end: int) -> int:
+    """The term after a negation that it denies, or -1."""
+    unable = (roles[at] | roles[max(begin, at - 1)]) & ABILITY
     if at + 1 == end or (roles[at] & ANSWER and roles[at + 1] & START):
         return -1
     if unable and _with_role(roles, PRAISE, at, end) < end:
@@ -75,17 +79,6 @@ def _following(roles: np.ndarray, lengths: np.ndarray, at: int, end: int) -> int
 
 
 @kernel
-def _preceding(roles: np.ndarray, joined: np.ndarray, lengths: np.ndarray, at: int) -> int:
-    """The last term of the clause before a negation, or -1."""
-    for term in range(at - 1, max(-1, at - REACH), -1):
-        if not joined[term + 1] or roles[term] & (TURN | NEGATION):
-            break
-        if lengths[term]:
-            return term
-    return -1
-
-
-@kernel
 def denied(
     roles: np.ndarray, joined: np.ndarray, lengths: np.ndarray, places: np.ndarray, sides: np.ndarray
 ) -> np.ndarray:
@@ -96,11 +89,15 @@ def denied(
     found = np.full((len(places), 2), -1)
     for i in range(len(places)):
         at, side = places[i], sides[i]
-        before = _preceding(roles, joined, lengths, at)
-        if before >= 0 and _with_role(roles, OPENER, max(0, before - 3), before) < before:
+        begin, end = _clause(roles, joined, at)
+        before = at - 1
+        while before >= begin and not lengths[before]:
+            before -= 1
+        if before < begin:
+            side = NEXT
+        elif _with_role(roles, OPENER, max(begin, before - 3), before) < before:
             side = PREVIOUS
-        end = _clause_end(roles, joined, at)
-        term = -1 if side == PREVIOUS else _following(roles, lengths, at, end)
+        term = -1 if side == PREVIOUS else _following(roles, lengths, begin, at, end)
         after = term + max(1, lengths[term])
         if term >= 0 and after < end and roles[after] & JOIN:
             found[i, 1] = _next_term(roles, lengths, after, end)

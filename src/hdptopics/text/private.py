@@ -40,7 +40,7 @@ for _kind, _members in [(_DIGIT, b"0123456789"), (_SIGN, b"@/.)]}"), (_CAPITAL, 
 _BREAKS = np.isin(np.arange(256), list(b" \t\r\n\0"))
 _SEPARATES = np.isin(np.arange(256), list(b" \t()./-?"))
 _IS_LETTER = np.array([chr(byte).isalpha() and byte < 128 for byte in range(256)])
-_MARGIN = 4  # zero bytes around a block, so that the kernel may look ahead and back
+_MARGIN = 4  # zero bytes around each text, so that the kernel may look ahead and back
 
 
 def removed(text: str) -> str:
@@ -56,9 +56,9 @@ def removed(text: str) -> str:
 def edited(texts: Sequence[str], edit: Callable[[str], str]) -> list[str]:
     """The texts, with `edit` applied around whatever may be an address, a long number or an acronym."""
     margin = "\0" * _MARGIN
-    data = "\0".join([margin, *texts, margin]).encode("ascii", "replace")  # one byte for each character
+    data = margin.join(["", *texts, ""]).encode("ascii", "replace")  # one byte for each character
     sizes = np.fromiter(map(len, texts), np.int64, len(texts))
-    ends = _MARGIN + np.cumsum(sizes + 1)
+    ends = np.cumsum(sizes + _MARGIN)
     result = list(texts)
     for row, stretches in groupby(
         _suspects(np.frombuffer(data, np.uint8), ends - sizes, ends), itemgetter(0)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from hdptopics.text import boilerplate, detection, kernels, negation, phrases, s
 from hdptopics.text.bags import Bag
 from hdptopics.text.cleaning import readable
 from hdptopics.text.languages import Grammar
+from hdptopics.text.parsed import Parsed, Terms
 from hdptopics.text.tokens import Document, Tokenizer, Tokens, cased_keys, keys_of, tokenise
 
 _HASHES = ("boilerplate", "phrases", "codes", "names")
@@ -18,21 +19,6 @@ _WORDS = ("stop_words", "keep_words", "filler")
 
 def _no_hashes() -> np.ndarray:
     return np.zeros(0, np.uint64)
-
-
-class Parsed(NamedTuple):
-    tokens: Tokens
-    grammars: np.ndarray  # for each text, the index of its own
-    roles: np.ndarray  # for each token, its flags (see `negation`)
-
-
-class Terms(NamedTuple):
-    """For each term of a block, in reading order."""
-
-    places: np.ndarray  # its first token,
-    lengths: np.ndarray  # its number of tokens,
-    negations: np.ndarray  # the token that denies it, or -1,
-    keys: np.ndarray  # and its hash
 
 
 @dataclass(frozen=True)
@@ -84,7 +70,7 @@ class Rules:
             tokens = tokenise(cased, self.segment, None, self.version)
             chosen, roles = detection.choose(tokens, self.grammars)
         roles[tokens.among(self.kept_keys)] = 0
-        return Parsed(tokens, chosen, roles)
+        return Parsed(tokens, self.grammars, chosen, roles)
 
     def free(self, parsed: Parsed) -> np.ndarray:
         """For each token, whether it is neither a stop word nor boilerplate."""
@@ -99,65 +85,29 @@ class Rules:
         content[odd[kernels.look_up(tokens.hashes[odd], self.codes) >= 0]] = True
         return content | tokens.among(self.kept_keys)
 
-    def terms(self, parsed: Parsed) -> Terms:
+    def terms(self, parsed: Parsed) -> tuple[Terms, np.ndarray]:
+        """The terms that may count, and their hashes."""
         tokens, free = parsed.tokens, self.free(parsed)
         content, odd = self.content(tokens, free), free & (tokens.forms == kernels.ODD)
         heads = content & np.append(odd[1:], False)
         lists = [(self._kept_phrases, np.ones_like(free)), (self.names, heads | odd), (self.phrases, content)]
         lengths, keys = phrases.join(tokens, content, lists)
-        denied, negations = self._denied(parsed, lengths)
-        lengths[denied] = np.maximum(lengths[denied], 1)
-        keys[denied] = keys_of(self._spelled(parsed, denied, lengths[denied], negations))
+        denied = parsed.denied(lengths)
+        lengths[denied.places], keys[denied.places] = denied.lengths, keys_of(parsed.spelled(denied))
         places = np.flatnonzero(lengths > 0)
-        deniers = np.full(len(places), -1)
-        deniers[np.searchsorted(places, denied)] = negations
-        kept = kernels.look_up(keys[places], self._dropped_keys) < 0
-        places = places[kept]
-        return Terms(places, lengths[places], deniers[kept], keys[places])
-
-    def spelled(self, parsed: Parsed, terms: Terms, which: np.ndarray) -> np.ndarray:
-        """These terms as they are shown."""
-        return self._spelled(parsed, terms.places[which], terms.lengths[which], terms.negations[which])
+        terms, keys = Terms(places, lengths[places], np.full(len(places), -1)), keys[places]
+        terms.negations[np.searchsorted(places, denied.places)] = denied.negations
+        kept = kernels.look_up(keys, self._dropped_keys) < 0
+        return terms.only(kept), keys[kept]
 
     def bag_of(self, documents: list[Document], parsed: Parsed) -> Bag:
-        tokens, terms = parsed.tokens, self.terms(parsed)
-        ids, firsts = kernels.number(terms.keys)
+        tokens, (terms, keys) = parsed.tokens, self.terms(parsed)
+        ids, firsts = kernels.number(keys)
         starts = np.searchsorted(terms.places, tokens.starts)
         blank = np.array([not (each.strip() if isinstance(each, str) else each) for each in documents], bool)
-        odd = np.searchsorted(np.flatnonzero(tokens.forms != kernels.PLAIN), tokens.starts)
-        sizes = np.maximum(np.diff(tokens.starts - odd), np.diff(starts))
-        fingerprints = kernels.hash_spans(terms.keys, starts[:-1], np.diff(starts))
-        return Bag(
-            self.spelled(parsed, terms, firsts), terms.keys[firsts], ids, starts, blank, sizes, fingerprints
-        )
-
-    def _denied(self, parsed: Parsed, lengths: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The tokens that start a denied term, and the negation of each."""
-        tokens = parsed.tokens
-        places = np.flatnonzero(parsed.roles & negation.NEGATION)
-        sides = np.array([negation.SIDES.index(grammar.denies) for grammar in self.grammars], np.int64)
-        own = sides[parsed.grammars[np.searchsorted(tokens.starts, places, "right") - 1]]
-        found = negation.denied(parsed.roles, tokens.gaps == kernels.SPACE, lengths, places, own).ravel()
-        denied, firsts = np.unique(found, return_index=True)
-        return denied[denied >= 0], places[firsts[denied >= 0] // 2]
-
-    def _spelled(
-        self, parsed: Parsed, places: np.ndarray, lengths: np.ndarray, negations: np.ndarray
-    ) -> np.ndarray:
-        tokens = parsed.tokens
-        terms = tokens.words[tokens.ids[places]]
-        for offset in (1, 2):
-            longer = lengths > offset
-            terms[longer] += " " + tokens.words[tokens.ids[places[longer] + offset]]
-        denied = np.flatnonzero(negations >= 0)
-        grammars = parsed.grammars[np.searchsorted(tokens.starts, places[denied], "right") - 1]
-        words, leads = tokens.words[tokens.ids[negations[denied]]], negations[denied] < places[denied]
-        for at, grammar, word, first in zip(
-            denied.tolist(), grammars.tolist(), words, leads.tolist(), strict=True
-        ):
-            shown = self.grammars[grammar].negations.get(word.lower(), word)
-            terms[at] = f"{shown} {terms[at]}" if first else f"{terms[at]} {shown}"
-        return terms
+        sizes = np.maximum(np.diff(tokens.plain_starts()), np.diff(starts))
+        fingerprints = kernels.hash_spans(keys, starts[:-1], np.diff(starts))
+        return Bag(parsed.spelled(terms.only(firsts)), keys[firsts], ids, starts, blank, sizes, fingerprints)
 
     @cached_property
     def kept_keys(self) -> np.ndarray:

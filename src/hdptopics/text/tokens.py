@@ -25,12 +25,12 @@ class Tokens(NamedTuple):
 
     def plain(self) -> "Tokens":
         """Without numbers, codes and single letters, which count as punctuation."""
-        kept = self.forms == kernels.PLAIN
-        starts = self.starts - np.searchsorted(np.flatnonzero(~kept), self.starts)
-        gaps = kernels.plain_gaps(self.gaps, self.forms)
-        return Tokens(
-            self.words, self.keys, self.ids[kept], self.hashes[kept], gaps, self.forms[kept], starts
-        )
+        kept, gaps = self.forms == kernels.PLAIN, kernels.plain_gaps(self.gaps, self.forms)
+        ids, hashes, forms = self.ids[kept], self.hashes[kept], self.forms[kept]
+        return Tokens(self.words, self.keys, ids, hashes, gaps, forms, self.plain_starts())
+
+    def plain_starts(self) -> np.ndarray:
+        return self.starts - np.searchsorted(np.flatnonzero(self.forms != kernels.PLAIN), self.starts)
 
     def among(self, keys: np.ndarray) -> np.ndarray:
         """For each token, whether its hash is one of these."""
