@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_matrix
 
-from hdptopics.text import copies
+from hdptopics.text import copies, kernels
 
 MAX_COPIES = 5  # of one text, that a block gives to learning
 SHORT = 7  # words; people who give the same answer in fewer are not copying each other
@@ -26,7 +26,7 @@ class Bag(NamedTuple):
 
     def matrix(self, columns: np.ndarray, width: int) -> csr_matrix:
         """Documents x columns, given each term's column, or -1 to leave it out."""
-        found = columns[self.ids]
+        found = columns.take(self.ids)
         starts = self.starts - np.searchsorted(np.flatnonzero(found < 0), self.starts)
         rows = (np.ones(starts[-1], np.int32), found[found >= 0], starts)
         matrix = csr_matrix(rows, shape=(len(self.starts) - 1, width))
@@ -69,7 +69,7 @@ class Bag(NamedTuple):
         if not lengths.any():
             return lengths
         usual = np.quantile(lengths[lengths > 0], 0.9, method="lower")
-        distinct = copies.distinct(self.ids, self.starts, len(self.terms))
+        distinct = np.diff(kernels.counted(self.ids, self.starts, len(self.terms))[2])
         return np.minimum(lengths, np.minimum(MAX_REPEATS * distinct, MAX_LENGTHS * usual))
 
     def by_term(self) -> csr_matrix:

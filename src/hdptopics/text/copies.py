@@ -76,17 +76,6 @@ def keep_alike(sources: np.ndarray, rows: np.ndarray, others: np.ndarray) -> Non
 
 
 @kernel
-def distinct(ids: np.ndarray, starts: np.ndarray, width: int) -> np.ndarray:
-    """Each text's number of different terms."""
-    counts, latest = np.zeros(len(starts) - 1, np.int64), np.full(width, -1)
-    for d in range(len(counts)):
-        for at in range(starts[d], starts[d + 1]):
-            counts[d] += latest[ids[at]] != d
-            latest[ids[at]] = d
-    return counts
-
-
-@kernel
 def thinned(ids: np.ndarray, starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
     """So many of each text's terms, taken at even steps."""
     kept, n = np.empty(lengths.sum(), ids.dtype), 0

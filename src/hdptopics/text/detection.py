@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import cache
 
 import numpy as np
-from scipy.sparse import csc_matrix, csr_matrix
+from scipy.sparse import csr_matrix
 
 from hdptopics.text import kernels, languages
 from hdptopics.text.languages import Grammar
@@ -28,7 +28,8 @@ class Evidence:
         for row, at in enumerate(listed):
             self._lists[row, users[words[at]]] = 1
         self._counts = _counts(tokens, np.array(listed, int))
-        self._hits = self._counts.sign() @ self._lists
+        self._held = _held(self._counts)
+        self._hits = self._held @ self._lists
         self._sizes, self._copies = np.diff(tokens.starts), copies
         foreign = np.flatnonzero(~np.fromiter(map(str.isascii, words), bool, len(words))[tokens.ids])
         self._ascii = 2 * np.diff(np.searchsorted(foreign, tokens.starts)) < self._sizes
@@ -59,14 +60,14 @@ class Evidence:
     def _next(self, found: list[int]) -> int | None:
         """A language that explains some texts far better than those found, or a good part of them."""
         new = self._lists * ~self._lists[:, found].any(axis=1, keepdims=True)
-        distinct = self._counts.sign() @ new
-        ahead = self._hits >= self._hits[:, found].max(axis=1, keepdims=True) + 2
-        witnesses = (ahead | (distinct > TELLING)) & (self._counts @ new >= 0.12 * self._sizes[:, None])
-        texts = self._copies @ witnesses
-        variety = ((self._counts.T @ witnesses.astype(np.float32) > 0) * new).sum(axis=0)
-        weights = (distinct * witnesses).sum(axis=0) * (
-            (texts >= max(2, len(self._sizes) / 2000)) & (variety >= TELLING)
-        )
+        rows = np.flatnonzero(self._held @ new.max(axis=1) >= 2)  # no other text can be a witness
+        held, hits, sizes = self._held[rows], self._hits[rows], self._sizes[rows, None]
+        distinct = held @ new
+        ahead = hits >= hits[:, found].max(axis=1, keepdims=True) + 2
+        witnesses = (ahead | (distinct > TELLING)) & (self._counts[rows] @ new >= 0.12 * sizes)
+        variety = ((held.T @ witnesses.astype(np.float32) > 0) * new).sum(axis=0)
+        enough = (self._copies[rows] @ witnesses >= max(2, len(self._sizes) / 2000)) & (variety >= TELLING)
+        weights = (distinct * witnesses).sum(axis=0) * enough
         return int(weights.argmax()) if weights.any() else None
 
 
@@ -79,12 +80,12 @@ def choose(tokens: Tokens, grammars: Sequence[Grammar]) -> tuple[np.ndarray, np.
         [grammar.roles(tokens.keys) for grammar in grammars] or [np.zeros(len(tokens.keys), np.uint16)]
     )
     if len(grammars) < 2:
-        return np.zeros(len(tokens.starts) - 1, np.int64), roles[0][tokens.ids]
+        return np.zeros(len(tokens.starts) - 1, np.int64), roles[0].take(tokens.ids)
     stops = (roles & STOP > 0).astype(np.float32)
     votes = stops + [kernels.look_up(tokens.keys, grammar.clues) >= 0 for grammar in grammars]
     used = np.flatnonzero(votes.any(axis=0))
     counts, owners = _counts(tokens, used), tokens.owners()
-    chosen = (counts.sign() @ votes[:, used].T).argmax(axis=1)
+    chosen = (_held(counts) @ votes[:, used].T).argmax(axis=1)
     found = roles[chosen[owners], tokens.ids]
     for other in roles:
         places = np.flatnonzero(
@@ -105,7 +106,7 @@ def with_clues(tokens: Tokens, grammars: Sequence[Grammar]) -> tuple[Grammar, ..
     """
     if all(len(grammar.clues) for grammar in grammars):
         return tuple(grammars)
-    held = _counts(tokens, np.arange(len(tokens.keys))).sign()
+    held = _held(_counts(tokens, np.arange(len(tokens.keys))))
     hits = held @ np.array([grammar.roles(tokens.keys) & STOP > 0 for grammar in grammars], np.float32).T
     found = []
     for number, grammar in enumerate(grammars):
@@ -118,19 +119,18 @@ def with_clues(tokens: Tokens, grammars: Sequence[Grammar]) -> tuple[Grammar, ..
     return tuple(found)
 
 
-def _counts(tokens: Tokens, words: np.ndarray) -> csc_matrix:
+def _counts(tokens: Tokens, words: np.ndarray) -> csr_matrix:
     """Texts x these words, as they stand free: the "d" of "I'd" is not French."""
     columns = np.full(len(tokens.keys), -1)
     columns[words] = np.arange(len(words))
     places = np.flatnonzero((columns[tokens.ids] >= 0) & (tokens.forms != kernels.BOUND))
-    rows = (
-        np.ones(len(places), np.float32),
-        columns[tokens.ids[places]],
-        np.searchsorted(places, tokens.starts),
-    )
-    counts = csr_matrix(rows, shape=(len(tokens.starts) - 1, len(words))).tocsc()  # sorts, in linear time
-    counts.sum_duplicates()
-    return counts
+    rows = kernels.counted(columns[tokens.ids[places]], np.searchsorted(places, tokens.starts), len(words))
+    return csr_matrix(rows, shape=(len(tokens.starts) - 1, len(words)))
+
+
+def _held(counts: csr_matrix) -> csr_matrix:
+    """Ones in place of the counts. SciPy's `sign` would sort them first."""
+    return csr_matrix((np.ones_like(counts.data), counts.indices, counts.indptr), counts.shape)
 
 
 @cache

@@ -75,20 +75,21 @@ def scan(data: np.ndarray, limits: np.ndarray, ready: np.ndarray) -> tuple[np.nd
     for d in range(len(limits)):
         kinds, gap = _KINDS[1 if ready[d] else 0], DOCUMENT
         while at < limits[d]:
-            kind = kinds[data[at]]
+            kind = kinds[data[np.uint64(at)]]
             if kind < DIGIT:
                 gap = max(gap, PUNCTUATION if kind == JOINER else kind)
                 at += 1
                 continue
             begin, code, earlier, digits = at, _PRIME, np.uint64(0), 0
             while kind >= DIGIT or (kind == JOINER and kinds[data[at + 1]] >= DIGIT):
-                if data[at] == 32:  # a ready token with spaces has the hash of the phrase
+                byte = data[np.uint64(at)]  # an unsigned index needs no test for counting from the end
+                if byte == 32:  # a ready token with spaces has the hash of the phrase
                     earlier, code = (earlier + _mixed(code)) * _PRIME, _PRIME
                 else:
-                    code = (code ^ np.uint64(data[at])) * _PRIME
+                    code = (code ^ np.uint64(byte)) * _PRIME
                 digits += kind == DIGIT
                 at += 1
-                kind = kinds[data[at]]
+                kind = kinds[data[np.uint64(at)]]
             size, form = at - begin, PLAIN
             one_letter = 2 if data[begin] >= 128 else 1  # in bytes; a Chinese character has more
             if not ready[d]:
@@ -135,14 +136,6 @@ def spell(data: np.ndarray, begins: np.ndarray, sizes: np.ndarray) -> np.ndarray
 
 
 @kernel
-def _empty_table(entries: int) -> np.ndarray:
-    size = 16
-    while size < entries:
-        size *= 2
-    return np.zeros(size, np.int32)
-
-
-@kernel
 def _probe(table: np.ndarray, keys: np.ndarray, key: np.uint64) -> int:
     """The slot that holds one more than the index of `key` in `keys`, or else the empty slot for it."""
     mask = len(table) - 1
@@ -153,32 +146,65 @@ def _probe(table: np.ndarray, keys: np.ndarray, key: np.uint64) -> int:
 
 
 @kernel
+def table_of(keys: np.ndarray, entries: int) -> np.ndarray:
+    """A hash table of `keys`, with so many entries or more."""
+    size = 16
+    while size < entries:
+        size *= 2
+    table = np.zeros(size, np.int32)
+    for i in range(len(keys)):
+        table[_probe(table, keys, keys[i])] = i + 1
+    return table
+
+
+@kernel
 def number(hashes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Number the distinct hashes in order of appearance: each one's number, and each number's first place."""
-    table, keys = _empty_table(3 * len(hashes) // 2), np.empty(len(hashes), np.uint64)
+    table, keys = table_of(hashes[:0], len(hashes) // 8), np.empty(len(hashes), np.uint64)
     numbers, firsts, n = np.empty(len(hashes), np.int32), np.empty(len(hashes), np.int64), 0
-    for i in range(len(hashes)):
-        slot = _probe(table, keys, hashes[i])
-        if not table[slot]:
-            keys[n], firsts[n] = hashes[i], i
-            n += 1
-            table[slot] = n
-        numbers[i] = table[slot] - 1
+    done = 0
+    while done < len(hashes):  # the table starts small, to stay in the cache, and grows when half full
+        while done < len(hashes) and 2 * n < len(table):
+            slot = _probe(table, keys, hashes[done])
+            if not table[slot]:
+                keys[n], firsts[n] = hashes[done], done
+                n += 1
+                table[slot] = n
+            numbers[done] = table[slot] - 1
+            done += 1
+        if done < len(hashes):
+            table = table_of(keys[:n], 2 * len(hashes))
     return numbers, firsts[:n]
 
 
 @kernel
-def look_up(hashes: np.ndarray, keys: np.ndarray) -> np.ndarray:
-    """The index of each hash in `keys`, or -1."""
-    table, found = (
-        _empty_table(max(4096, 2 * len(keys)) + min(len(hashes) // 8, 32 * len(keys))),
-        np.empty(len(hashes), np.int32),
-    )
-    for i in range(len(keys)):
-        table[_probe(table, keys, keys[i])] = i + 1
+def found_in(table: np.ndarray, keys: np.ndarray, hashes: np.ndarray) -> np.ndarray:
+    """`look_up`, with the table at hand."""
+    found = np.empty(len(hashes), np.int32)
     for i in range(len(hashes)):
         found[i] = table[_probe(table, keys, hashes[i])] - 1
     return found
+
+
+def look_up(hashes: np.ndarray, keys: np.ndarray) -> np.ndarray:
+    """The index of each hash in `keys`, or -1. A sparser table is quicker, if there is much to look up."""
+    entries = max(4096, 2 * len(keys)) + min(len(hashes) // 8, 32 * len(keys))
+    return found_in(table_of(keys, entries), keys, hashes)
+
+
+@kernel
+def counted(ids: np.ndarray, starts: np.ndarray, width: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The data, indices and row starts of a CSR matrix that counts each document's ids. It is not sorted."""
+    counts, columns = np.zeros(len(ids), np.float32), np.empty(len(ids), np.int32)
+    entries, rows, n = np.full(width, -1), np.zeros(len(starts), np.int64), 0
+    for d in range(len(starts) - 1):
+        for column in ids[starts[d] : starts[d + 1]]:
+            if entries[column] < rows[d]:
+                entries[column], columns[n] = n, column
+                n += 1
+            counts[entries[column]] += 1
+        rows[d + 1] = n
+    return counts[:n], columns[:n], rows
 
 
 @kernel

@@ -140,7 +140,9 @@ def _least_texts(
     """How many texts each term needs. Negations need more, or chance ones would crowd a large vocabulary."""
     least = np.full(len(terms), asked or least_documents(batch, text.vocabulary.waiting.documents + batch))
     if not asked:
-        denials = [at for at, term in enumerate(terms) if " " in term and text.vocabulary.denies(term)]
+        denials = [
+            at for at, term in enumerate(terms.tolist()) if " " in term and text.vocabulary.denies(term)
+        ]
         least[denials] = np.maximum(least[denials], round(batch**0.5 / 12))
     least[np.isin(keys, text.rules.kept_keys)] = 1
     return least

@@ -55,8 +55,8 @@ def removed(text: str) -> str:
 
 def edited(texts: Sequence[str], edit: Callable[[str], str]) -> list[str]:
     """The texts, with `edit` applied around whatever may be an address, a long number or an acronym."""
-    margin = "\0" * _MARGIN
-    data = margin.join(["", *texts, ""]).encode("ascii", "replace")  # one byte for each character
+    narrow = [text if text.isascii() else text.encode("ascii", "replace").decode() for text in texts]
+    data = ("\0" * _MARGIN).join(["", *narrow, ""]).encode()  # one byte for each character
     sizes = np.fromiter(map(len, texts), np.int64, len(texts))
     ends = np.cumsum(sizes + _MARGIN)
     result = list(texts)

@@ -98,7 +98,7 @@ class Rules:
         terms, keys = Terms(places, lengths[places], np.full(len(places), -1)), keys[places]
         terms.negations[np.searchsorted(places, denied.places)] = denied.negations
         kept = kernels.look_up(keys, self._dropped_keys) < 0
-        return terms.only(kept), keys[kept]
+        return (terms, keys) if kept.all() else (terms.only(kept), keys[kept])
 
     def bag_of(self, documents: list[Document], parsed: Parsed) -> Bag:
         tokens, (terms, keys) = parsed.tokens, self.terms(parsed)

@@ -25,7 +25,7 @@ class Tokens(NamedTuple):
 
     def plain(self) -> "Tokens":
         """Without numbers, codes and single letters, which count as punctuation."""
-        kept, gaps = self.forms == kernels.PLAIN, kernels.plain_gaps(self.gaps, self.forms)
+        kept, gaps = np.flatnonzero(self.forms == kernels.PLAIN), kernels.plain_gaps(self.gaps, self.forms)
         ids, hashes, forms = self.ids[kept], self.hashes[kept], self.forms[kept]
         return Tokens(self.words, self.keys, ids, hashes, gaps, forms, self.plain_starts())
 
@@ -36,7 +36,7 @@ class Tokens(NamedTuple):
         """For each token, whether its hash is one of these."""
         if not len(keys):
             return np.zeros(len(self.ids), bool)
-        return (kernels.look_up(self.keys, keys) >= 0)[self.ids]
+        return (kernels.look_up(self.keys, keys) >= 0).take(self.ids)
 
     def owners(self) -> np.ndarray:
         """The document of each token."""

@@ -31,10 +31,8 @@ class Vocabulary:
 
     def columns(self, terms: Iterable[str], keys: np.ndarray) -> np.ndarray:
         """Each term's column, or -1. A word seen only inside a phrase counts as that phrase."""
-        known, columns = self._index
-        stems = self._stems(terms, keys)
-        at = np.searchsorted(known[:-1], stems)
-        return np.where(known[at] == stems, columns[at], -1)
+        known, table, columns = self._index
+        return columns[kernels.found_in(table, known, self._stems(terms, keys))]
 
     def own_columns(self, terms: list[str]) -> np.ndarray:
         """Each term's column, or -1, with no phrase standing in for a word."""
@@ -86,8 +84,8 @@ class Vocabulary:
         return replace(self, words=self.words + words, keys=keys, weights=weights)
 
     @cached_property
-    def _index(self) -> tuple[np.ndarray, np.ndarray]:
-        """Sorted keys and their columns, and a last entry for keys past the end."""
+    def _index(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Keys, their hash table and their columns, with a last entry for all other keys."""
         phrases = [
             (column, word.split(" "))
             for column, word in enumerate(self.words)
@@ -96,7 +94,7 @@ class Vocabulary:
         ends = [end for _, words in phrases for end in (words[0], words[-1])]
         columns = np.append(np.arange(len(self)), np.repeat([column for column, _ in phrases], 2))
         keys, firsts = np.unique(np.append(self.keys, self._stems(ends, keys_of(ends))), return_index=True)
-        return np.append(keys, np.uint64(0)), np.append(columns[firsts], -1).astype(np.int32)
+        return keys, kernels.table_of(keys, 2 * len(keys)), np.append(columns[firsts], -1).astype(np.int32)
 
     def _stems(self, terms: Iterable[str], keys: np.ndarray) -> np.ndarray:
         if self.stemmer is None:
