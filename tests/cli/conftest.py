@@ -61,6 +61,13 @@ class User:
         )
         return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
 
+    def exports(self, folder="run"):
+        """What the user sees. Two model files may hold the same model in other bytes."""
+        import hdptopics
+
+        files = {name: data for name, data in self.contents(folder).items() if "hdptopics-state" not in name}
+        return files | {"model.hdp": hdptopics.load(f"{folder}/model.hdp").topics().to_csv()}
+
     def check_agreement(self, folder="run"):
         """Every output has the same topics under the same labels, and every row's shares."""
         import hdptopics

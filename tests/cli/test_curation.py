@@ -4,12 +4,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from hdptopics.run import layout, store
-
-
-def outputs(user):
-    """What the user sees. The rest of the state shows in what later commands do."""
-    return {name: data for name, data in user.contents().items() if not name.startswith(layout.STATE)}
+from hdptopics.run import store
 
 
 def test_every_output_follows_curation_and_labels_survive_learning(user, fitted):
@@ -42,14 +37,14 @@ def test_undo_takes_back_each_kind_of_step_exactly(user, fitted):
     steps = [["update", batch], ["label", 0, "Name"], ["merge", 0, 1], ["split", 0], ["report", "--rescore"]]
     states = []
     for command, *arguments in steps:
-        states.append(outputs(user))
+        states.append(user.exports())
         user.run(command, "run", *arguments)
     for state in reversed(states):
         user.run("undo", "run")
-        assert outputs(user) == state
+        assert user.exports() == state
     assert "nothing to undo" in user.refused("undo", "run")
     user.run("update", "run", batch)
-    assert outputs(user)["documents.csv"] == states[1]["documents.csv"]
+    assert user.exports()["documents.csv"] == states[1]["documents.csv"]
 
 
 def test_only_the_last_steps_are_kept(user, fitted, monkeypatch):
@@ -84,12 +79,12 @@ def test_a_report_without_text_stays_so(user, fitted):
 
 
 def test_rescoring_restores_deleted_outputs(user, fitted):
-    before = outputs(user)
+    before = user.exports()
     shutil.rmtree("run/shares.parquet")
     for name in ("documents.csv", "topics.csv", "model.hdp", "report.html"):
         Path("run", name).unlink()
     user.run("report", "run", "--rescore")
-    assert outputs(user) == before
+    assert user.exports() == before
 
 
 def test_the_only_topic_can_be_split_and_merged_again(user):

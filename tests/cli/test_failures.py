@@ -37,8 +37,7 @@ def killed(at, survives, *command):
 def held(user):
     """The exports, and what the store holds. A ledger or a model that nothing needs may outlast a failure."""
     run = Run("run", export=False)
-    files = {name: data for name, data in user.contents().items() if not name.startswith("hdptopics-state")}
-    return files, run.version, run.history()
+    return user.exports(), run.version, run.history()
 
 
 @pytest.fixture

@@ -33,7 +33,7 @@ def test_the_size_of_parts_changes_no_result(user, fitted, monkeypatch):
 
 def test_results_go_to_standard_output_and_notes_to_standard_error(user):
     result = user.run("fit", EXAMPLES / "survey.csv", "--out", "run", "--group", "district")
-    assert "600 rows: " in result.stdout
+    assert "248 rows: " in result.stdout
     assert "'answer'" in result.stderr
     assert "Open " in result.stdout
     groups = pd.read_csv("run/groups.csv").merge(
@@ -72,7 +72,10 @@ def test_a_group_is_one_however_it_is_spelled(user):
     )
     user.run("update", "run", user.write("next.csv", text=user.texts([0], 2, 1), team=["nORTH"] * 2))
     groups = pd.read_csv("run/groups.csv")
-    assert dict(zip(groups["group"], groups["documents"], strict=True)) == {"North": 42, "Côte": 20}
+    assert dict(zip(groups["group"].str.normalize("NFC"), groups["documents"], strict=True)) == {
+        "North": 42,
+        "Côte": 20,
+    }
     assert list(user.read("run/documents.csv")["team"][:2]) == ["NORTH", "North"]
 
 

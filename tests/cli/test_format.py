@@ -1,7 +1,7 @@
 """`run-v1` is a run folder of format version 1, which must go on working. Never write it again.
 
-It was fitted to 25 texts on each of four themes and a blank, with ids, dates and groups. Then came a label, an
-update with a fifth theme, a merge of themes 2 and 3, an update with a new column, and another label.
+It was fitted to 25 texts on each of four themes and a blank, with ids, dates and groups. Then came a label,
+an update with a fifth theme, a merge of themes 2 and 3, an update with a new column, and another label.
 """
 
 import json

@@ -35,7 +35,7 @@ def test_a_limit_that_binds_is_noted(user):
 
 def test_a_full_vocabulary_names_the_option_that_sizes_it(user):
     result = fit(user, user.texts(range(3), 30), "--max-words", 40)
-    assert any("--max-words=40" in note for note in result["notes"])
+    assert any("--max-words 40" in note for note in result["notes"])
 
 
 def test_threads_change_nothing(user, fitted):

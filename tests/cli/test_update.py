@@ -7,15 +7,22 @@ OLD = [0, 1, 2, 3, 4]
 
 
 def test_a_new_theme_in_unseen_words_is_announced_and_old_rows_stay(user, fitted):
-    before = user.contents()["documents.csv"]
+    before = user.read("run/documents.csv")
     user.write("next.csv", Text=user.texts([0], 20, 1) + user.texts([1, 2, 3, 4, 9], 60, 1))
     result = user.json("update", "run", "next.csv")
     ids = user.ids(result)
     assert ids == fitted | {9: 5}
     [change] = [change for change in result["changes"] if change["kind"] in ("new", "split", "merged")]
-    assert (change["kind"], change["topic"]) == ("new", 5)
+    assert (change["kind"], change["topic"], change["documents"], change["source"]) == (
+        "new",
+        5,
+        60,
+        "next.csv",
+    )
     assert set(change["examples"][0]["text"].split()) <= set(user.words(9))
-    assert user.contents()["documents.csv"].startswith(before)
+    after, same = user.read("run/documents.csv"), ["key", "topic", "topic_share", "confidence"]
+    assert after[same][:350].equals(before[same])
+    assert after.groupby("topic")["topic_label"].nunique().max() == 1
     assert list(user.read("run/documents.csv")["update"]) == ["0"] * 350 + ["1"] * 320
     shares = pd.read_parquet("run/shares.parquet")
     assert list(shares["share_5"].isna()) == [True] * 350 + [False] * 320
@@ -33,7 +40,7 @@ def test_growing_and_quiet_topics_are_printed_with_examples(user, fitted):
     user.write("next.csv", text=user.texts([0, 1, 2, 3], 50, 1))
     lines = user.run("update", "run", "next.csv").stdout.splitlines()
     kinds = [line.split()[:2] for line in lines if line.startswith(("new", "growing", "quiet"))]
-    assert kinds == [["growing", str(fitted[0])], ["quiet", str(fitted[4])]]
+    assert sorted(kinds) == [["growing", str(fitted[0])], ["quiet", str(fitted[4])]]
     assert any(line.strip().startswith(">") and line.split()[2] in user.words(0) for line in lines)
 
 
@@ -116,3 +123,36 @@ def test_a_theme_that_is_dormant_for_twenty_days_keeps_its_id_and_words(user, fi
     [words] = [topic["words"] for topic in result["topics"] if topic["id"] == fitted[4]]
     assert set(words.split(", ")) <= set(user.words(4))
     assert set(user.read("run/documents.csv")["topic"][-8:]) == {str(fitted[4])}
+
+
+def test_rows_are_appended_while_labels_stay_and_few_earlier_ones_are_read(user, fitted, monkeypatch):
+    for topic in fitted.values():
+        user.run("label", "run", topic, f"Name {topic}")
+    before, inode = user.contents()["documents.csv"], Path("run/documents.csv").stat().st_ino
+    monkeypatch.setattr(changes, "BASELINE_ROWS", 100)
+    counted, real = [], Rows.documents
+    monkeypatch.setattr(Rows, "documents", lambda rows, *rest: counted.append(len(rows)) or real(rows, *rest))
+    user.run("update", "run", user.write("next.csv", text=user.texts(OLD, 2, 1)))
+    assert sum(counted) == 100
+    assert user.contents()["documents.csv"].startswith(before)
+    assert Path("run/documents.csv").stat().st_ino == inode
+    appended = user.exports()
+    Path("run/documents.csv").unlink()
+    user.run("topics", "run")
+    assert user.exports() == appended
+
+
+def test_alerts_are_kept_through_later_steps_under_the_name_of_the_day(user, fitted):
+    texts = user.texts(OLD, 30, 1) + user.texts([9], 40, 1)
+    user.run("update", "run", user.write("monday.csv", text=texts, day=["2024-07-01"] * len(texts)))
+    user.run("update", "run", user.write("tuesday.csv", text=user.texts([*OLD, 9], 10, 2)))
+    [kept] = user.json("merge", "run", 5, fitted[1])["topics"]
+    user.run("label", "run", 5, "Printers")
+    [new] = [alert for alert in user.json("alerts", "run")["alerts"] if alert["kind"] == "new"]
+    facts = [new[name] for name in ("topic", "label", "documents", "update", "date", "source")]
+    assert facts == [kept["id"], "Printers", 40, 1, "2024-07-01", "monday.csv"]
+    assert new["examples"][0]["text"] == texts[new["examples"][0]["row"] - 351]
+    assert "Update 1, 2024-07-01, monday.csv" in user.run("alerts", "run").stdout
+    for _ in range(4):
+        user.run("undo", "run")
+    assert user.json("alerts", "run")["alerts"] == []

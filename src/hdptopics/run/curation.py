@@ -63,7 +63,7 @@ def _move(state: State, topics: dict[int, int]) -> Step:
     state.store.begin("move", action)
     state.put_by_id("decisions", state.by_id("decisions") | topics)
     state.record.pending = sorted({*state.record.pending, *topics})
-    scoring.finish(state)
+    scoring.finish(state, scoring.code(state, state.record.parts, remember=True))
     return Step(action, _lines(state, topics.values()), len(topics))
 
 

@@ -29,7 +29,14 @@ def effects(state: State, by: str, adjust: Sequence[str], cluster: str | None) -
     for name in data:
         if key(name) == key(state.record.roles.date or ""):  # as they were read, with their order settled
             data[name] = pages.dates(state)
-    table = estimate(scoring.coded_rows(state, state.record.parts), data, by, adjust, cluster, state.labels)
+    table = estimate(
+        (scoring.coded_rows(state, part) for part in state.record.parts),
+        data,
+        by,
+        adjust,
+        cluster,
+        state.labels,
+    )
     state.store.begin("effects", f"estimate of effects by {by}")
     state.put_json("effects", table.to_dict("records"))
     return table

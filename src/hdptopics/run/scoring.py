@@ -1,8 +1,9 @@
 """Place rows among the subtopics, code them as topics, and store what follows from that."""
 
 import logging
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -78,28 +79,36 @@ def place_again(state: State, model: "TopicModel") -> None:
         place(state, model, part, documents)
 
 
-def coded_rows(state: State, parts: Iterable[Part]) -> Iterator[CodedRows]:
-    tree, decided = state.tree, state.decisions
+def coded_rows(state: State, part: Part) -> CodedRows:
+    rows, coding = state.rows(part), state.tree.code(state.placement(part), state.decisions[part.span])
+    groups = rows.column(rows.roles.group) if rows.roles.group else None
+    dates = rows.dates() if rows.roles.date else None
+    return CodedRows(
+        coding, np.arange(part.rows) + part.first + 1, dates, groups, rows.weights(), part.update
+    )
+
+
+def code(state: State, parts: list[Part], *, remember: bool = False) -> Summary:
+    """Store the results of these parts under today's tree, and summarise them.
+
+    To `remember` each part costs memory, and spares a series of moves the parts that they do not touch.
+    """
+    summary = Summary()
     for part in parts:
-        rows, coding = state.rows(part), tree.code(state.placement(part), decided[part.span])
-        groups = rows.column(rows.roles.group) if rows.roles.group else None
-        dates = rows.dates() if rows.roles.date else None
-        yield CodedRows(
-            coding, np.arange(part.rows) + part.first + 1, dates, groups, rows.weights(), part.update
-        )
-
-
-def code(state: State, parts: list[Part]) -> Summary:
-    """Store the results of these parts under today's tree, and summarise them."""
-    summary, decided = Summary(), state.decisions
-    for part, rows in zip(parts, coded_rows(state, parts), strict=True):
-        arrays, (names, update) = state.arrays(part.item("status"))
-        status = pa.DictionaryArray.from_arrays(arrays["codes"], pa.array(names, pa.string()))
-        table = results(rows.coding, status, update, rows.numbers)
-        table = table.append_column("decided", pa.array(decided[part.span] != UNDECIDED))
-        state.store.put(part.item("results"), packed(table, rows.coding.ids.tolist()))
-        summary += Summary.of(rows)
+        make, items = partial(_coded, state, part), ["tree", *map(part.item, ("rows", "placement", "status"))]
+        decided = state.decisions[part.span].tobytes()
+        table, own = state.kept(part.item("coded"), items, make, decided) if remember else make()
+        state.store.put(part.item("results"), table)
+        summary += own
     return summary
+
+
+def _coded(state: State, part: Part) -> tuple[memoryview, Summary]:
+    rows, (arrays, (names, update)) = coded_rows(state, part), state.arrays(part.item("status"))
+    status = pa.DictionaryArray.from_arrays(arrays["codes"], pa.array(names, pa.string()))
+    table = results(rows.coding, status, update, rows.numbers)
+    table = table.append_column("decided", pa.array(state.decisions[part.span] != UNDECIDED))
+    return packed(table, rows.coding.ids.tolist()), Summary.of(rows)
 
 
 def results(coding: Coding, status: pa.Array, update: int, numbers: np.ndarray) -> pa.Table:

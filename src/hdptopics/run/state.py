@@ -32,9 +32,9 @@ class State:
     def __init__(self, root: Path, store: Store, cache: Cache) -> None:
         self.root, self.store, self._cache = root, store, cache
 
-    def kept(self, slot: str, items: list[str], make: Callable[[], T]) -> T:
-        """What `make` gives, remembered between calls for as long as these items stay the same."""
-        stamps = [self.store.stamps.get(name) for name in items]
+    def kept(self, slot: str, items: list[str], make: Callable[[], T], also: object = None) -> T:
+        """What `make` gives, remembered between calls while these items, and `also`, stay the same."""
+        stamps = [*map(self.store.stamps.get, items), also]
         found = self._cache.get(slot)
         if found is None or found[0] != stamps:
             found = self._cache[slot] = stamps, make()
@@ -145,9 +145,7 @@ class State:
             topics[np.fromiter(given, int) - 1] = list(given.values())
             return topics
 
-        return self.kept(
-            "decisions", ["decisions", *(part.item("rows") for part in self.record.parts)], spread
-        )
+        return self.kept("decisions", ["decisions"], spread, self.record.rows)
 
     def rows(self, part: Part) -> "Rows":
         from hdptopics.run.parts import Rows
