@@ -15,16 +15,16 @@ class Documents:
 
     counts: csr_matrix  #: documents x words
     status: np.ndarray  #: "ok", or why the row can have no topic
-    vectors: np.ndarray  #: documents x dimensions, in float16; no columns if the model has no encoder
+    vectors: np.ndarray  #: documents x dimensions, in int8; no columns if the model has no encoder
     weights: np.ndarray  #: how many cases each stands for, as in a weighted survey
     decisions: np.ndarray  #: the id of the topic that the user gave it, or `UNDECIDED`
+    keys: np.ndarray  #: a hash of its text; 0 for counts
 
     @classmethod
-    def of(cls, counts: csr_matrix, status: np.ndarray, vectors: np.ndarray | None = None) -> Self:
-        """Rows of weight 1, on which nothing is decided."""
+    def of(cls, counts: csr_matrix, status: np.ndarray) -> Self:
+        """Rows of weight 1, with only their counts, on which nothing is decided."""
         n = len(status)
-        vectors = np.empty((n, 0), np.float16) if vectors is None else vectors
-        return cls(counts, status, vectors, np.ones(n), np.full(n, UNDECIDED))
+        return cls(counts, status, np.empty((n, 0), np.int8), np.ones(n), np.full(n, UNDECIDED), np.zeros(n, np.uint64))
 
     @classmethod
     def joined(cls, blocks: list[Self]) -> Self:

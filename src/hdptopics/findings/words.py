@@ -50,12 +50,16 @@ def _without_echoes(ranking: Sequence[str], limit: int = 6) -> list[str]:
     """Drop words that repeat an earlier one: "taxes" after "tax", or "york" after "new york"."""
     kept: list[str] = []
     for word in ranking:
-        earlier = [part for other in kept for part in other.split()]
-        if not any(_same_root(part, other) for part in word.split() for other in earlier):
+        if not any(echoes(word, other) for other in kept):
             kept.append(word)
         if len(kept) == limit:
             break
     return kept
+
+
+def echoes(one: str, other: str) -> bool:
+    """Whether two phrases have a word, or forms of one, in common."""
+    return any(_same_root(a, b) for a in one.split() for b in other.split())
 
 
 def _same_root(one: str, other: str) -> bool:

@@ -28,34 +28,42 @@ class Event(NamedTuple):
 class Succession(NamedTuple):
     """What became of some ids."""
 
-    ids: np.ndarray  #: of each group
     parents: dict[int, int]  #: for each new id, the old one that it took most from, or `NEW`
     heirs: dict[int, int]  #: for each retired id, the one that took most of it
+
+    @classmethod
+    def of(cls, old: np.ndarray, new: np.ndarray, weights: np.ndarray, next_id: int) -> "Succession":
+        """From each item's id before and after."""
+        live, parents, heirs = set(np.unique(new).tolist()), dict[int, int](), dict[int, int]()
+        for before, after in _overlaps(old, new, weights):
+            if after >= next_id and parents.get(after, NEW) == NEW:
+                parents[after] = before
+            if before != NEW and before not in live:
+                heirs.setdefault(before, after)
+        return cls(dict(sorted(parents.items())), heirs)
 
 
 def inherit(
     old: np.ndarray, groups: np.ndarray, weights: np.ndarray, next_id: int, first: Collection[int] = ()
-) -> Succession:
-    """Ids for groups numbered from 0, given each item's `old` id. The ids in `first` choose first."""
-    n_groups = groups.max() + 1
-    pairs, inverse = np.unique((old + 1) * n_groups + groups, return_inverse=True)
-    shared = np.bincount(inverse, weights)
-    before, after = pairs // n_groups - 1, pairs % n_groups
-    order = np.lexsort((-shared, ~np.isin(before, list(first))))
-    ids, went, came = np.full(n_groups, NEW), dict[int, int](), dict[int, int]()
-    taken = {NEW}
-    for one, group in zip(before[order].tolist(), after[order].tolist(), strict=True):
-        went.setdefault(one, group)
-        if one != NEW:
-            came.setdefault(group, one)
-        if one not in taken and ids[group] == NEW:
-            ids[group] = one
-            taken.add(one)
+) -> np.ndarray:
+    """Each item's id, given its `old` one and its group, numbered from 0. The ids in `first` choose first."""
+    ids, taken = np.full(groups.max() + 1, NEW), {NEW}
+    for before, group in sorted(_overlaps(old, groups, weights), key=lambda pair: pair[0] not in first):
+        if before not in taken and ids[group] == NEW:
+            ids[group] = before
+            taken.add(before)
     largest_first = np.argsort(-np.bincount(groups, weights), kind="stable")
     fresh = largest_first[ids[largest_first] == NEW]
     ids[fresh] = next_id + np.arange(len(fresh))
-    parents = {int(ids[group]): came.get(group, NEW) for group in fresh.tolist()}
-    return Succession(ids, parents, {one: int(ids[group]) for one, group in went.items() if one not in taken})
+    return ids[groups]
+
+
+def _overlaps(old: np.ndarray, new: np.ndarray, weights: np.ndarray) -> list[tuple[int, int]]:
+    """The pairs of an old and a new label that items have, the weightiest first."""
+    n_labels = new.max() + 1
+    pairs, inverse = np.unique((old + 1) * n_labels + new, return_inverse=True)
+    pairs = pairs[np.argsort(-np.bincount(inverse, weights), kind="stable")]
+    return list(zip((pairs // n_labels - 1).tolist(), (pairs % n_labels).tolist(), strict=True))
 
 
 class Lineage(NamedTuple):
@@ -64,10 +72,14 @@ class Lineage(NamedTuple):
     update: int = 0  #: how many there have been
 
     def after(self, succession: Succession, gains: Mapping[int, float] | None = None) -> "Lineage":
-        """The lineage with these changes. The first topics are where the story starts, not events in it."""
+        """The lineage with these changes. Topics with `gains` are born, wherever their first rows had been.
+
+        The first topics are where the story starts, not events in it.
+        """
+        gains = gains or {}
         events = [
-            Event("born", topic, (), (gains or {}).get(topic, 0.0), self.update)
-            if parent == NEW
+            Event("born", topic, (), gains.get(topic, 0.0), self.update)
+            if parent == NEW or topic in gains
             else Event("split", topic, (parent,), 0.0, self.update)
             for topic, parent in succession.parents.items()
         ]

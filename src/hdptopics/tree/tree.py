@@ -11,7 +11,7 @@ from scipy.sparse import csr_array
 from hdptopics.errors import InputError
 from hdptopics.tree import coding, joining
 from hdptopics.tree.joining import members, numbered
-from hdptopics.tree.lineage import Event, Lineage, inherit
+from hdptopics.tree.lineage import NEW, Event, Lineage, Succession, inherit
 
 MOST_THEMES = 14
 FEWEST_TO_GROUP = 20  #: fewer topics than this are easier to read as one list
@@ -128,6 +128,13 @@ class Tree:
         groups = joining.cut(self._joins(self._units, aloof), self.most_topics, n_topics)
         return self._grouped(groups[self._units], self.fixed)
 
+    def renumbered(self) -> Self:
+        """With ids from 0, largest topic first, and no past."""
+        homes = inherit(np.full(len(self.homes), NEW), numbered(self.homes), self.leaves.sizes, 0)
+        ids = dict(zip(self.homes.tolist(), homes.tolist(), strict=True))
+        names = {ids[topic]: name for topic, name in self.names.items()}
+        return type(self)(self.leaves, homes, Lineage(len(self.ids)), names, frozenset(map(ids.__getitem__, self.shaped)))
+
     def followed(self, leaves: Leaves, homes: np.ndarray, lineage: Lineage) -> Self:
         """The tree over other leaves. In a merge, a topic with no name takes the other's."""
         live = lineage.successors().tolist()
@@ -184,5 +191,6 @@ class Tree:
         return joining.joins(links, adder @ self.leaves.sizes, self.leaves.families[one_leaf], ranks)
 
     def _grouped(self, groups: np.ndarray, first: frozenset[int] = frozenset()) -> Self:
-        succession = inherit(self.homes, groups, self.leaves.sizes + 1e-9, self.lineage.next_id, first)
-        return self.followed(self.leaves, succession.ids[groups], self.lineage.after(succession))
+        sizes, next_id = self.leaves.sizes, self.lineage.next_id
+        homes = inherit(self.homes, groups, sizes, next_id, first)
+        return self.followed(self.leaves, homes, self.lineage.after(Succession.of(self.homes, homes, sizes, next_id)))

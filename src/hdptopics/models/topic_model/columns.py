@@ -11,7 +11,7 @@ from hdptopics.findings.words import candidates
 from hdptopics.models.hdp import HDP
 from hdptopics.tree import Event, Leaves, Lineage, Placement, Tree
 from hdptopics.tree.joining import numbered
-from hdptopics.tree.lineage import NEW, inherit
+from hdptopics.tree.lineage import NEW, Succession, inherit
 
 
 def place(hdp: HDP, documents: Documents) -> Placement:
@@ -38,20 +38,21 @@ def next_tree(tree: Tree, hdp: HDP, n_known: int) -> Tree:
     """The tree after all but the first events of the `HDP`. A fixed topic splits only inside itself."""
     leaves, events = _leaves(hdp), hdp.events_[n_known:]
     old = dict(zip(tree.leaves.ids.tolist(), tree.homes.tolist(), strict=True))
-    groups, gains = dict(old), {}
-    for kind, subtopic, parents, gain, _ in events:
+    groups = dict(old)
+    for kind, subtopic, parents, *_ in events:
         if kind != "merged":
             old[subtopic] = old[parents[0]] if parents else NEW
             groups[subtopic] = old[subtopic] if old[subtopic] in tree.fixed else -1 - subtopic
-            gains[subtopic] = gain
     # Retired subtopics go along, so that a topic which lost its last one is merged into its heir's.
     everyone = list(old)
     live = leaves.ids[leaves.heirs[everyone]]
     weights = np.where(live == everyone, leaves.sizes[leaves.heirs[everyone]], 0) + 1e-9
     grouped = numbered(np.array([groups[subtopic] for subtopic in live.tolist()]))
-    succession = inherit(np.array(list(old.values())), grouped, weights, tree.lineage.next_id)
-    home = dict(zip(everyone, succession.ids[grouped].tolist(), strict=True))
-    lineage = tree.lineage.after(succession, {home[subtopic]: gain for subtopic, gain in gains.items()})
+    before, next_id = np.array(list(old.values())), tree.lineage.next_id
+    after = inherit(before, grouped, weights, next_id)
+    home = dict(zip(everyone, after.tolist(), strict=True))
+    born = {home[event.topic]: event.gain for event in events if event.kind == "born"}
+    lineage = tree.lineage.after(Succession.of(before, after, weights, next_id), born)
     return tree.followed(leaves, np.array([home[subtopic] for subtopic in leaves.ids.tolist()]), lineage)
 
 

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
-from threading import Lock
+from threading import RLock
 
 from threadpoolctl import ThreadpoolController
 
 _libraries = cache(ThreadpoolController)
-_turn = Lock()  # the limit is the whole process's, so two overlapping blocks would restore it wrongly
+_turn = RLock()  # the limit is the whole process's, so two overlapping blocks would restore it wrongly
 
 
 @contextmanager

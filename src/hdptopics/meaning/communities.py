@@ -1,0 +1,102 @@
+"""Groups of points that link to each other more than chance would have them, by the Louvain method."""
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from hdptopics.core.jit import kernel
+from hdptopics.meaning.space import direction
+from hdptopics.tree.joining import members, numbered
+
+FINENESS = 0.6
+MOST_ODDS = 25
+CLOSE = 0.15  #: links between two groups, over those within, that make them one
+MAX_PASSES = 20
+NEARNESS = 2.0  #: what a point's cosine with a group's mean counts for, beside the share of its links there
+
+
+@kernel
+def _move(
+    starts: np.ndarray, others: np.ndarray, weights: np.ndarray, degrees: np.ndarray,
+    order: np.ndarray, penalty: float, groups: np.ndarray,
+) -> None:  # fmt: skip
+    """Move each point to the group where its links, less `penalty` x the two degrees, are most."""
+    totals, links = np.zeros(len(groups)), np.zeros(len(groups))
+    for point in range(len(groups)):
+        totals[groups[point]] += degrees[point]
+    for _ in range(MAX_PASSES):
+        moved = 0
+        for point in order:
+            own, cost = groups[point], penalty * degrees[point]
+            for at in range(starts[point], starts[point + 1]):
+                links[groups[others[at]]] += weights[at] * (others[at] != point)
+            totals[own] -= degrees[point]
+            best, most = own, links[own] - cost * totals[own]
+            for at in range(starts[point], starts[point + 1]):
+                group = groups[others[at]]
+                if links[group] > 0 and links[group] - cost * totals[group] > most + 1e-9:
+                    best, most = group, links[group] - cost * totals[group]
+                links[group] = 0
+            groups[point] = best
+            totals[best] += degrees[point]
+            moved += best != own
+        if moved <= len(groups) // 500:
+            break
+
+
+def louvain(links: csr_array, penalty: float, random: np.random.Generator) -> np.ndarray:
+    """Each point's group. Modularity at resolution γ has the penalty γ / (the sum of all links)."""
+    arrays = links.indptr.astype(np.int64), links.indices.astype(np.int64), links.data.astype(np.float32)
+    degrees = links.sum(axis=1).astype(np.float64)
+
+    def moved(groups: np.ndarray) -> np.ndarray:
+        _move(*arrays, degrees, random.permutation(len(groups)), float(penalty), groups)
+        return numbered(groups)
+
+    groups = moved(np.arange(len(degrees)))
+    if groups.max(initial=-1) + 1 == len(groups):
+        return groups
+    return moved(louvain(between(links, groups), penalty, random)[groups])
+
+
+def between(links: csr_array, groups: np.ndarray) -> csr_array:
+    adder = members(groups)
+    return adder @ links @ adder.T
+
+
+def penalty_for(links: csr_array, resolution: float, random: np.random.Generator) -> float:
+    """Fine where groups stand clear of each other, and coarse where they blur, as people's categories are.
+
+    γ grows with the root of the odds that a link stays inside a group at γ = 1, beyond chance. On noise it is
+    so low that all points form one group.
+    """
+    total = float(links.sum()) + 1e-9
+    table = between(links, louvain(links, 1 / total, random))
+    inside, chance = table.diagonal().sum() / total, np.square(table.sum(axis=1) / total).sum()
+    odds = np.clip((inside - chance) / max(1 - inside, 1e-9), 0, MOST_ODDS)
+    return FINENESS * resolution * float(odds) ** 0.5 / total
+
+
+def find(
+    points: np.ndarray, links: csr_array, penalty: float, resolution: float, random: np.random.Generator
+) -> np.ndarray:
+    """Each point's topic, numbered from 0."""
+    groups = _rejoined(links, louvain(links, penalty, random), CLOSE * resolution)
+    for _ in range(2):
+        adder = members(groups)
+        votes = (links @ adder.T).toarray() / (links.sum(axis=1)[:, None] + 1e-9)
+        groups = numbered((votes + NEARNESS * points @ direction(adder @ points).T).argmax(axis=1))
+    return groups
+
+
+def _rejoined(links: csr_array, groups: np.ndarray, close: float) -> np.ndarray:
+    """Modularity cuts up a subject that is much larger than the others. Its parts stay closely linked."""
+    while True:
+        table = between(links, groups).tocoo()
+        inner, degrees = table.diagonal() + 1, table.sum(axis=1) + 1e-9
+        closeness = table.data / np.sqrt(inner[table.row] * inner[table.col]) / close
+        over_chance = table.data * degrees.sum() / (degrees[table.row] * degrees[table.col])
+        strength = np.minimum(closeness, over_chance) * (table.row != table.col)
+        if strength.max(initial=0) < 1:
+            return groups
+        best = strength.argmax()
+        groups = numbered(np.where(groups == table.col[best], table.row[best], groups))
