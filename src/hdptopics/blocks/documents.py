@@ -24,7 +24,14 @@ class Documents:
     def of(cls, counts: csr_matrix, status: np.ndarray) -> Self:
         """Rows of weight 1, with only their counts, on which nothing is decided."""
         n = len(status)
-        return cls(counts, status, np.empty((n, 0), np.int8), np.ones(n), np.full(n, UNDECIDED), np.zeros(n, np.uint64))
+        return cls(
+            counts,
+            status,
+            np.empty((n, 0), np.int8),
+            np.ones(n),
+            np.full(n, UNDECIDED),
+            np.zeros(n, np.uint64),
+        )
 
     @classmethod
     def joined(cls, blocks: list[Self]) -> Self:

@@ -39,7 +39,7 @@ def check(wanted: Any) -> None:
 
 def function_of(wanted: Any) -> Callable[[list[str]], Any] | None:
     """How to call an encoder of the user's own."""
-    if isinstance(wanted, str):
+    if isinstance(wanted, str | PathLike):
         return None
     return getattr(wanted, "encode", wanted if callable(wanted) else None)
 
@@ -61,7 +61,10 @@ def choose(wanted: Any, english: float, words: float) -> tuple[Encoder, str]:
 def _automatic(best: Encoder, words: float) -> tuple[Encoder, str]:
     light = FAST if best is ENGLISH else NONE
     if words > MOST_WORDS:
-        return light, f"With so much text, the encoder is {light.name!r}. `encoder='best'` is slower and finer."
+        return (
+            light,
+            f"With so much text, the encoder is {light.name!r}. `encoder='best'` is slower and finer.",
+        )
     try:
         hub.folder(best.model, best.revision)
     except hub.UnavailableError as error:

@@ -98,7 +98,9 @@ class Encoder:
         parts = []
         if self.model:
             with _loading:
-                model = transformer(hub.folder(self.model, self.revision) if self.revision else Path(self.model))
+                model = transformer(
+                    hub.folder(self.model, self.revision) if self.revision else Path(self.model)
+                )
             parts.append(unit(model.encode(texts, threads)))
         if self.static:
             parts.append(STATIC_WEIGHT * unit(static.encode(texts)))

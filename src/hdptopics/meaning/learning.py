@@ -110,7 +110,9 @@ def placed(scene: Scene, tree: Tree) -> Scene:
 def _held(updates: np.ndarray, topics: np.ndarray, tree: Tree, newborn: list[int]) -> np.ndarray:
     """The topics that a review leaves alone: the user's, a saved model's, and small ones that were news."""
     sizes = np.bincount(topics[topics != LOOSE], minlength=tree.lineage.next_id)
-    stories = [e.topic for e in tree.events if e.kind == "born" and sizes[e.topic] < sizes.sum() / len(tree.ids)]
+    stories = [
+        e.topic for e in tree.events if e.kind == "born" and sizes[e.topic] < sizes.sum() / len(tree.ids)
+    ]
     held = np.concatenate([[*tree.fixed, *newborn, *stories], topics[updates == REMEMBERED]]).astype(int)
     return np.unique(held[held != LOOSE])
 

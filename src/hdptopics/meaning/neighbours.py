@@ -73,7 +73,10 @@ def search(points: np.ndarray, known: np.ndarray, threads: Threads) -> tuple[np.
 def graph(found: np.ndarray, cosines: np.ndarray, repeats: np.ndarray) -> csr_array:
     """Symmetric links. A point that stands for `repeats` more texts is its own neighbour as often."""
     n_linked = min(LINKED, round(len(found) ** 0.5))
-    near, weights = found[:, :n_linked], np.maximum(cosines[:, :n_linked], 0) ** POWER * (found[:, :n_linked] >= 0)
+    near, weights = (
+        found[:, :n_linked],
+        np.maximum(cosines[:, :n_linked], 0) ** POWER * (found[:, :n_linked] >= 0),
+    )
     starts = np.arange(len(found) + 1) * n_linked
     links = csr_array((weights.ravel(), np.maximum(near, 0).ravel(), starts), (len(found), len(found)))
     return csr_array(links + links.T + diags_array(2.0 * np.clip(repeats, 0, n_linked)), dtype=np.float32)

@@ -21,7 +21,9 @@ def find(
     parsed = text.rules.parse(documents, tokenizer)
     tokens, terms = parsed.tokens, text.rules.terms(parsed)
     numbers, firsts = kernels.number(terms.keys)
-    known = (text.vocabulary.columns(text.rules.spelled(parsed, terms, firsts), terms.keys[firsts]) >= 0)[numbers]
+    known = (text.vocabulary.columns(text.rules.spelled(parsed, terms, firsts), terms.keys[firsts]) >= 0)[
+        numbers
+    ]
     owners = tokens.owners()[terms.places]
     early = np.arange(len(owners)) - np.searchsorted(owners, owners) < OPENING
     denied = terms.negations >= 0

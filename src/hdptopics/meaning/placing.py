@@ -50,7 +50,16 @@ class Places(NamedTuple):
         columns = np.zeros((len(points), RIVALS + MOST_SUBJECTS - 1), np.int32)
         shares, order = np.zeros(columns.shape, np.float32), np.zeros(RIVALS + 1, np.int32)
         settings = SOFTNESS * self.usual, FURTHER * self.usual
-        _share(scores, to_centres, self.centres @ self.centres.T, self.families, *settings, columns, shares, order)
+        _share(
+            scores,
+            to_centres,
+            self.centres @ self.centres.T,
+            self.families,
+            *settings,
+            columns,
+            shares,
+            order,
+        )
         shares *= usable[:, None] & (shares >= LEAST_SHARE * shares.sum(axis=1, keepdims=True))
         shares /= np.maximum(shares.sum(axis=1, keepdims=True), 1e-30)
         starts = np.append(0, np.cumsum(np.count_nonzero(shares, axis=1)))
@@ -80,7 +89,10 @@ def _share(
                 order[at] = subtopic
         total = 0.0
         for at in range(n):
-            columns[point, at], shares[point, at] = order[at], np.exp((row[order[at]] - row[order[0]]) / softness)
+            columns[point, at], shares[point, at] = (
+                order[at],
+                np.exp((row[order[at]] - row[order[0]]) / softness),
+            )
             total += shares[point, at]
         for at in range(n):
             shares[point, at] *= max(row[order[0]], further) ** 2 / total

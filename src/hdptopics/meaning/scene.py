@@ -34,7 +34,10 @@ class Scene:
 
 
 def in_blocks(
-    documents: Documents, shares: np.ndarray, step: Callable[[Documents, np.ndarray], object], threads: Threads
+    documents: Documents,
+    shares: np.ndarray,
+    step: Callable[[Documents, np.ndarray], object],
+    threads: Threads,
 ) -> list:
     parts = (slice(first, first + BLOCK) for first in range(0, max(len(documents), 1), BLOCK))
     return threads.map(lambda part: step(documents[part], shares[part]), parts)

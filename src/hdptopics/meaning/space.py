@@ -43,7 +43,9 @@ class Space(NamedTuple):
         if not len(self.centre):
             return direction(words + 2 * TOPICS * topics)
         points = WORDS * words + TOPICS * topics
-        points[:, : len(self.centre)] += unit(unit(documents.vectors) - self.centre)
+        points[:, : len(self.centre)] += unit(
+            unit(documents.vectors) - self.centre * documents.vectors.any(axis=1, keepdims=True)
+        )
         return direction(points)
 
 
@@ -59,7 +61,9 @@ def fit(documents: Documents, shares: np.ndarray, word_keys: np.ndarray) -> Spac
     around = roots - roots.mean(axis=0)
     spread = np.sqrt(max(np.sum((around.T @ around) * (topics @ topics.T)) / n_docs, 0))
     scale = np.array([1 / spread if len(topics) > 1 and spread else 0], np.float32)
-    return Space(_centre(unit(documents.vectors)), words, word_centre, topics, roots.mean(axis=0) @ topics, scale)
+    return Space(
+        _centre(unit(documents.vectors)), words, word_centre, topics, roots.mean(axis=0) @ topics, scale
+    )
 
 
 def _centre(rows: np.ndarray) -> np.ndarray:

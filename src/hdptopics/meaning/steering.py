@@ -42,7 +42,9 @@ def teach(
     learned, tree = settle(scene, tree, without_slight(topics, window.texts, fixed), plan.size(scene), random)
     changed = frozenset(decided[lessons].tolist())
     anchors = {topic: anchor for topic, anchor in meaning.anchors.items() if topic not in changed}
-    return replace(learned, anchors=anchors, reviewed=meaning.reviewed), replace(tree, shaped=tree.shaped | changed)
+    return replace(learned, anchors=anchors, reviewed=meaning.reviewed), replace(
+        tree, shaped=tree.shaped | changed
+    )
 
 
 def halve(scene: Scene, meaning: Meaning, tree: Tree, topic: int, plan: Plan) -> tuple[Meaning, Tree]:
@@ -56,6 +58,20 @@ def halve(scene: Scene, meaning: Meaning, tree: Tree, topic: int, plan: Plan) ->
     learned, tree = settle(scene, tree, topics, plan.size(scene), plan.random(tree))
     learned = replace(learned, anchors=meaning.anchors, reviewed=meaning.reviewed)
     return learned, replace(tree, shaped=tree.shaped | {topic, new})
+
+
+def refine(scene: Scene, meaning: Meaning, tree: Tree, n_topics: int, plan: Plan) -> tuple[Meaning, Tree]:
+    """Halve the largest subtopics until there are enough for this many topics, or none has two texts."""
+    window = scene.window
+    topics = np.where(window.loose, LOOSE, topics_of(window, tree))
+    own = np.where(np.isin(topics, [LOOSE, *tree.fixed]), -1, window.subtopics)
+    parts, next_part = window.subtopics.copy(), len(tree.leaves.heirs)
+    for part in range(next_part, next_part + n_topics - tree.most_topics):
+        rows = np.flatnonzero(own == np.bincount(own[own >= 0], minlength=1).argmax())
+        second = rows[cells.halves(scene.points[rows])] if len(rows) > 1 else []
+        own[second] = parts[second] = part
+    learned, tree = settle(scene, tree, topics, plan.size(scene), plan.random(tree), parts=parts)
+    return replace(learned, anchors=meaning.anchors, reviewed=meaning.reviewed), tree
 
 
 def _decisions(scene: Scene, tree: Tree) -> np.ndarray:

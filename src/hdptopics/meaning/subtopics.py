@@ -41,9 +41,14 @@ class Subtopics(NamedTuple):
         closeness = alike * np.sqrt((n - 1) / (1 + np.maximum(n - 2, 0) * alike))
         counts = csr_array(window.documents.counts, dtype=np.float32)
         weights = window.documents.weights * LONGEST / np.maximum(counts.sum(axis=1), LONGEST)
-        words, phrases = adder @ diags_array(weights) @ counts, adder @ diags_array(1.0 * window.texts) @ window.phrases
+        words, phrases = (
+            adder @ diags_array(weights) @ counts,
+            adder @ diags_array(1.0 * window.texts) @ window.phrases,
+        )
         means = Means(direction(sums), closeness.astype(np.float32))
-        return cls(means, csr_array(words, dtype=np.float32), csr_array(phrases, dtype=np.float32), window.spellings)
+        return cls(
+            means, csr_array(words, dtype=np.float32), csr_array(phrases, dtype=np.float32), window.spellings
+        )
 
 
 class Anchor(NamedTuple):
@@ -71,7 +76,10 @@ class Meaning:
         places = np.repeat(np.arange(len(closeness)), n_each)
         part = diags_array(1 / leaves.sizes[places])
         documents = Documents.of(csr_matrix(part @ words[places]), np.full(len(places), "ok", object))
-        keys, weights = random.integers(2**63, size=len(places), dtype=np.uint64), leaves.sizes[places] / n_each
+        keys, weights = (
+            random.integers(2**63, size=len(places), dtype=np.uint64),
+            leaves.sizes[places] / n_each,
+        )
         documents = replace(documents, keys=keys, weights=weights)
         if n_dimensions := len(self.space.centre):
             noise = unit(random.standard_normal((len(places) // 2, n_dimensions))).repeat(2, axis=0)
@@ -87,13 +95,21 @@ class Meaning:
 
 def settle(
     scene: Scene, tree: Tree | None, topics: np.ndarray, size: float, random: np.random.Generator,
-    born: Mapping[int, float] | None = None,
+    born: Mapping[int, float] | None = None, parts: np.ndarray | None = None,
 ) -> tuple[Meaning, Tree]:  # fmt: skip
-    """The subtopics and the tree in which rows have these `topics`: old ids, the next unused ones, or `LOOSE`."""
+    """The subtopics and the tree in which rows have these `topics`: old ids, the next unused ones, or `LOOSE`.
+
+    Rows are cut into subtopics of about this `size`, unless their `parts` are given.
+    """
     window, loose = scene.window, topics == LOOSE
     rows, weights = np.flatnonzero(~loose), 1 - 0.999 * loose
     links, own = scene.links[rows][:, rows], np.empty(len(window), int)
-    own[rows] = cells.cut(scene.points[rows], links, topics[rows], window.subtopics[rows], window.texts[rows], size, random)
+    if parts is None:
+        own[rows] = cells.cut(
+            scene.points[rows], links, topics[rows], window.subtopics[rows], window.texts[rows], size, random
+        )
+    else:
+        own[rows] = numbered(parts[rows])
     own[loose] = (scene.points[loose] @ direction(members(own[rows]) @ scene.points[rows]).T).argmax(axis=1)
 
     heirs = tree.leaves.ids[tree.leaves.heirs] if tree else np.zeros(0, int)
@@ -109,7 +125,9 @@ def settle(
     adder = members(places) @ diags_array(~loose, dtype=np.float32)
     sizes = adder @ window.documents.weights + 1e-3
     to_weight = diags_array((sizes / adder.sum(axis=1)).astype(np.float32)) @ adder
-    leaves = Leaves(ids, sizes, to_weight @ scene.links @ to_weight.T, homes, np.searchsorted(ids, successors))
+    leaves = Leaves(
+        ids, sizes, to_weight @ scene.links @ to_weight.T, homes, np.searchsorted(ids, successors)
+    )
     lineage = tree.lineage if tree else Lineage()
     before = topics_of(window, tree) if tree else np.full(len(window), NEW)
     lineage = lineage.after(Succession.of(before, homes[places], weights, lineage.next_id), born)

@@ -25,7 +25,9 @@ def categorise(
 ) -> np.ndarray:
     """Each point's category, or -1 if it fits none. `seeds` are points too, and `categories` are theirs."""
     adder, cosines = members(categories), points @ seeds.T
-    nearest = np.column_stack([cosines[:, row].max(axis=1) for row in np.split(adder.indices, adder.indptr[1:-1])])
+    nearest = np.column_stack(
+        [cosines[:, row].max(axis=1) for row in np.split(adder.indices, adder.indptr[1:-1])]
+    )
     given = (1 - NEAREST) * points @ unit(adder @ seeds).T + NEAREST * nearest
     smooth = spread(links, given)
     best = np.sort(smooth, axis=0)[-BEST_ROWS:].mean(axis=0)

@@ -48,7 +48,9 @@ class Window:
         used = np.unique(held.indices)
         by_row = (getattr(self, name)[rows] for name in BY_ROW)
         spellings = [self.spellings[at] for at in used.tolist()]
-        return type(self)(self.documents[rows], held[:, used], spellings, *by_row, places[self.neighbours[rows]])
+        return type(self)(
+            self.documents[rows], held[:, used], spellings, *by_row, places[self.neighbours[rows]]
+        )
 
     @property
     def taught(self) -> np.ndarray:
@@ -83,7 +85,9 @@ class Window:
         counts = _with_columns(self.documents.counts, self.documents.counts.indices, n_words).copy()
         counts.data[np.isin(counts.indices, forgotten)] = 0
         counts.eliminate_zeros()
-        return replace(self, documents=replace(self.documents, counts=counts, weights=self.documents.weights * kept))
+        return replace(
+            self, documents=replace(self.documents, counts=counts, weights=self.documents.weights * kept)
+        )
 
     def bounded(self, random: np.random.Generator) -> Self:
         """Rows leave at random, and their subtopic's others take their weight. No subtopic is emptied."""
@@ -97,7 +101,9 @@ class Window:
         window, weights = self[rows], self.documents.weights
         before = np.bincount(self.subtopics, weights)[window.subtopics]
         after = np.bincount(window.subtopics, weights[rows])[window.subtopics]
-        return replace(window, documents=replace(window.documents, weights=weights[rows] * before / (after + 1e-30)))
+        return replace(
+            window, documents=replace(window.documents, weights=weights[rows] * before / (after + 1e-30))
+        )
 
 
 def is_short(documents: Documents) -> np.ndarray:

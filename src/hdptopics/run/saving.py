@@ -63,7 +63,7 @@ def rows(state: State, out: Path, filters: Filters) -> int:
 
 
 def codebook(state: State, model: "TopicModel", out: Path | None) -> "DataFrame":
-    table = model.codebook()
+    table = model.codebook_from(views.findings(state))
     if out:
         with target(state.root, out, (".csv",)) as path:
             path.write_bytes(spreadsheet.sheet(table.to_dict("records")))

@@ -32,7 +32,7 @@ def joins(links: np.ndarray, sizes: np.ndarray, families: np.ndarray, aloof: np.
 
     Groups of one family join before any others. The more `aloof` two groups are, the later they join.
     """
-    links, sizes, aloof = links.astype(np.float64), sizes + 1e-9, aloof.copy()
+    links, sizes, aloof = (links + links.T).astype(np.float64) / 2, sizes + 1e-9, aloof.copy()
     scale, live = sizes.sum() ** 2 / (links.sum() + 1e-9), np.ones(len(sizes), bool)
 
     def priorities(group: int) -> np.ndarray:
@@ -46,7 +46,8 @@ def joins(links: np.ndarray, sizes: np.ndarray, families: np.ndarray, aloof: np.
         one = int(best.argmax())
         kept, gone = sorted((one, int(table[one].argmax())), key=lambda group: -sizes[group])
         yield Join(kept, gone, float(scale * links[kept, gone] / (sizes[kept] * sizes[gone])))
-        stale = live & (np.maximum(table[kept], table[gone]) >= best)
+        stale = live & (np.maximum(table[:, kept], table[:, gone]) >= best)
+        stale[[kept, gone]] = True
         links[kept] = links[:, kept] = links[kept] + links[gone]
         sizes[kept], aloof[kept] = sizes[kept] + sizes[gone], max(aloof[kept], aloof[gone])
         live[gone], table[gone], table[:, gone] = False, -np.inf, -np.inf

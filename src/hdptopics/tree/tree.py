@@ -133,7 +133,9 @@ class Tree:
         homes = inherit(np.full(len(self.homes), NEW), numbered(self.homes), self.leaves.sizes, 0)
         ids = dict(zip(self.homes.tolist(), homes.tolist(), strict=True))
         names = {ids[topic]: name for topic, name in self.names.items()}
-        return type(self)(self.leaves, homes, Lineage(len(self.ids)), names, frozenset(map(ids.__getitem__, self.shaped)))
+        return type(self)(
+            self.leaves, homes, Lineage(len(self.ids)), names, frozenset(map(ids.__getitem__, self.shaped))
+        )
 
     def followed(self, leaves: Leaves, homes: np.ndarray, lineage: Lineage) -> Self:
         """The tree over other leaves. In a merge, a topic with no name takes the other's."""
@@ -193,4 +195,6 @@ class Tree:
     def _grouped(self, groups: np.ndarray, first: frozenset[int] = frozenset()) -> Self:
         sizes, next_id = self.leaves.sizes, self.lineage.next_id
         homes = inherit(self.homes, groups, sizes, next_id, first)
-        return self.followed(self.leaves, homes, self.lineage.after(Succession.of(self.homes, homes, sizes, next_id)))
+        return self.followed(
+            self.leaves, homes, self.lineage.after(Succession.of(self.homes, homes, sizes, next_id))
+        )

@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 from scipy import optimize, special
 
-from hdptopics.core.threads import Threads
 from hdptopics.core import blas
+from hdptopics.core.threads import Threads
 from hdptopics.inference.meanfield.local import blocks, digamma, in_use
 from hdptopics.inference.state import Floats, Ints, Posterior
 from hdptopics.inference.tables import sizes

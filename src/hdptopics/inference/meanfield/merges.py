@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import xlogy
 
+from hdptopics.core import blas
 from hdptopics.core.threads import Threads
 from hdptopics.inference.edits import Merge, disjoint
-from hdptopics.core import blas
 from hdptopics.inference.meanfield.local import LEARNING, Local, settle, share_evidence, topic_prior
 from hdptopics.inference.meanfield.objective import word_evidence
 from hdptopics.inference.state import Floats, Posterior

@@ -1,0 +1,110 @@
+"""`Meaning` as arrays and metadata. Kernels trust their indices, so a file's are checked."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from scipy.sparse import csr_array, csr_matrix
+
+from hdptopics.blocks.documents import Documents
+from hdptopics.meaning.cells import FEWEST_TEXTS
+from hdptopics.meaning.neighbours import KEPT
+from hdptopics.meaning.placing import Means
+from hdptopics.meaning.space import Space
+from hdptopics.meaning.subtopics import Anchor, Meaning, Subtopics
+from hdptopics.meaning.window import Window
+from hdptopics.tree import Leaves
+
+Arrays = dict[str, np.ndarray]
+_SPARSE = ("data", "indices", "indptr")
+
+
+def export(meaning: Meaning, recent: bool) -> tuple[Arrays, dict[str, Any]]:
+    """Without `recent`, nothing in it stands for fewer than five texts."""
+    space, window, anchors = meaning.space, meaning.window, meaning.anchors
+    subtopics = meaning.subtopics if recent else meaning.shareable
+    parts = _of_subtopics("", subtopics)
+    if window and not recent and window.texts.sum() < FEWEST_TEXTS:
+        space = space._replace(centre=0 * space.centre, word_centre=0 * space.word_centre)
+        parts["directions"] *= 0
+    parts |= {
+        "space.centre": space.centre, "space.words": space.words, "space.word_centre": space.word_centre,
+        "space.topics": space.topics, "space.topic_centre": space.topic_centre,
+        "space.topic_scale": space.topic_scale,
+        "anchors": np.array([anchor.direction for anchor in anchors.values()], np.float32),
+    }  # fmt: skip
+    meta = {
+        "spellings": subtopics.spellings,
+        "anchored": [(topic, anchor.least) for topic, anchor in anchors.items()],
+        "reviewed": meaning.reviewed,
+        "window": window.spellings if window and recent else None,
+    }
+    if window and recent:
+        rows = window.documents
+        parts |= {
+            "window.counts": rows.counts, "window.vectors": rows.vectors, "window.weights": rows.weights,
+            "window.decisions": rows.decisions, "window.keys": rows.keys, "window.phrases": window.phrases,
+            "window.texts": window.texts, "window.updates": window.updates, "window.loose": window.loose,
+            "window.subtopics": window.subtopics, "window.neighbours": window.neighbours,
+        }  # fmt: skip
+        if meaning.shareable is not subtopics:
+            parts |= _of_subtopics("shareable.", meaning.shareable)
+    arrays = {name: part for name, part in parts.items() if isinstance(part, np.ndarray)}
+    for name in parts.keys() - arrays.keys():
+        arrays |= {f"{name}.{piece}": getattr(parts[name], piece) for piece in _SPARSE}
+    return arrays, meta
+
+
+def restore(arrays: Arrays, meta: Mapping[str, Any], leaves: Leaves, hdp_shape: tuple[int, int]) -> Meaning:
+    (n_topics, n_words), n_subtopics, width = hdp_shape, len(leaves.ids), arrays["directions"].shape[1]
+
+    def dense(name: str, kind: Any, *shape: int) -> np.ndarray:
+        return arrays[name].astype(kind).reshape(shape)
+
+    def sparse(name: str, *shape: int) -> csr_array:
+        matrix = csr_array(tuple(arrays[f"{name}.{piece}"] for piece in _SPARSE), shape)
+        matrix.check_format()
+        return matrix
+
+    def subtopics(prefix: str) -> Subtopics:
+        directions = dense(f"{prefix}directions", np.float32, n_subtopics, width)
+        means = Means(directions, dense(f"{prefix}closeness", np.float32, n_subtopics))
+        phrases = sparse(f"{prefix}phrases", n_subtopics, len(meta["spellings"]))
+        return Subtopics(means, sparse(f"{prefix}words", n_subtopics, n_words), phrases, meta["spellings"])
+
+    space = Space(
+        arrays["space.centre"], sparse("space.words", n_words, width), dense("space.word_centre", np.float32, width),
+        dense("space.topics", np.float32, n_topics, width), dense("space.topic_centre", np.float32, width),
+        dense("space.topic_scale", np.float32, 1),
+    )  # fmt: skip
+    window = None
+    if meta["window"] is not None:
+        n = len(arrays["window.keys"])
+        weights, decisions = dense("window.weights", float, n), dense("window.decisions", int, n)
+        rows = Documents(
+            csr_matrix(sparse("window.counts", n, n_words)), np.full(n, "ok", object),
+            dense("window.vectors", np.int8, n, len(space.centre)), weights, decisions, dense("window.keys", np.uint64, n),
+        )  # fmt: skip
+        texts, updates, own = (dense(f"window.{name}", int, n) for name in ("texts", "updates", "subtopics"))
+        held, near = (
+            csr_matrix(sparse("window.phrases", n, len(meta["window"]))),
+            dense("window.neighbours", np.int32, n, KEPT),
+        )
+        if near.max() >= n or not np.array_equal(np.unique(own), leaves.ids):
+            raise ValueError("its recent rows do not match its subtopics")
+        window = Window(rows, held, meta["window"], texts, updates, own, dense("window.loose", bool, n), near)
+    exact, directions = subtopics(""), dense("anchors", np.float32, len(meta["anchored"]), width)
+    anchors = {topic: Anchor(directions[at], least) for at, (topic, least) in enumerate(meta["anchored"])}
+    shareable = subtopics("shareable.") if "shareable.directions" in arrays else exact
+    return Meaning(space, exact, shareable, window, anchors, meta["reviewed"])
+
+
+def _of_subtopics(prefix: str, subtopics: Subtopics) -> dict[str, Any]:
+    (directions, closeness), words, phrases, _ = subtopics
+    parts = {
+        "directions": directions.astype(np.float16),
+        "closeness": closeness,
+        "words": words,
+        "phrases": phrases,
+    }
+    return {prefix + name: part for name, part in parts.items()}
