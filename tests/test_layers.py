@@ -13,8 +13,8 @@ import hdptopics
 ROOT = Path(hdptopics.__file__).parent
 #: A part may import itself and those before it.
 LAYERS = [
-    "errors", "core", "inference", "blocks", "text", "readers", "tree", "findings", "report", "models", "run",
-    "workbench", "cli", "__main__",
+    "errors", "core", "inference", "blocks", "text", "readers", "tree", "findings", "report", "encoders",
+    "meaning", "models", "run", "workbench", "cli", "__main__",
 ]  # fmt: skip
 EXPORTS = {"HDP": "models", "TopicModel": "models", "Run": "run", "load": "run"}
 
