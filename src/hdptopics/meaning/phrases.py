@@ -19,11 +19,9 @@ def find(
 ) -> tuple[csr_matrix, list[str]]:
     """Texts x phrases, and their spellings. Each begins and ends with a counted term, and keeps its negation."""
     parsed = text.rules.parse(documents, tokenizer)
-    tokens, terms = parsed.tokens, text.rules.terms(parsed)
-    numbers, firsts = kernels.number(terms.keys)
-    known = (text.vocabulary.columns(text.rules.spelled(parsed, terms, firsts), terms.keys[firsts]) >= 0)[
-        numbers
-    ]
+    tokens, (terms, keys) = parsed.tokens, text.rules.terms(parsed)
+    numbers, firsts = kernels.number(keys)
+    known = (text.vocabulary.columns(parsed.spelled(terms.only(firsts)), keys[firsts]) >= 0)[numbers]
     owners = tokens.owners()[terms.places]
     early = np.arange(len(owners)) - np.searchsorted(owners, owners) < OPENING
     denied = terms.negations >= 0
