@@ -38,6 +38,19 @@ def test_shared_filler_is_dropped(prepare, filler):
     assert len(set(prepared.words) & set(FILLER)) <= 0.1 * filler
 
 
+@pytest.mark.parametrize("seed", range(5))
+def test_a_small_survey_loses_no_subject_as_filler(prepare, seed):
+    """Each answer names its theme among rarer words: too little company to judge a name by."""
+    rng = np.random.default_rng(seed)
+    names = [
+        (theme(i % 12, 1)[0], rng.choice(theme(i % 12, 61)[1:], 2), rng.choice(FILLER[:80], 3))
+        for i in range(200)
+    ]
+    assert not prepare([" ".join([name, *own, *other]) for name, own, other in names]).rules.filler & planted(
+        range(12)
+    )
+
+
 def test_a_word_in_every_one_of_twelve_documents_is_dropped(prepare):
     words = prepare([f"acme {text}" for text in texts(range(2), 12)]).words
     assert "acme" not in words

@@ -12,6 +12,7 @@ from hdptopics.text.bags import Bag
 MAX_TESTED = 600
 MAX_DOCUMENTS = 5000
 WEAK = 0.05  # of the association that the telling words reach
+MAX_CHANCE = 2  # times that association; with more, a word is in too few texts to be judged
 
 
 def association(counts: csr_matrix, groups: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -52,6 +53,7 @@ def learn(bag: Bag) -> frozenset[str]:
         strength[half::2], chance[half::2] = association(counts[judges], groups)
     telling = np.quantile(strength - 0.2 * chance, 0.85)
     weak = (strength < WEAK * telling) & (spread[tested] >= 0.02 * counts.shape[1]) & (telling > 0.1)
+    weak &= chance < MAX_CHANCE * telling
     filler = tested[weak | ((spread[tested] > 0.9 * counts.shape[1]) & (strength < 0.1))]
     # Where documents consist of little else, these words are a theme: the only one, or by far the largest.
     swamped = counts[filler].sum(axis=0) > 0.85 * counts.sum(axis=0)

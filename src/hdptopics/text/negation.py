@@ -3,6 +3,7 @@
 import numpy as np
 
 from hdptopics.core.jit import kernel
+from hdptopics.text.kernels import LINE, SPACE
 
 # A token's roles, as flags. languages.toml says what each means, under the names in ROLES.
 STOP, TURN, NEGATION, OPENER, NEGATED, PASS, OPINION, LINK, JOIN, ANSWER, START, ABILITY, PRAISE = (
@@ -16,15 +17,16 @@ ROLES = {
 SIDES = ("next", "either", "previous")
 NEXT, EITHER, PREVIOUS = range(3)
 REACH = 8  # tokens
+MAX_DENIED = 4  # terms, by one negation
 
 
 @kernel
-def _clause(roles: np.ndarray, joined: np.ndarray, at: int) -> tuple[int, int]:
+def _clause(roles: np.ndarray, gaps: np.ndarray, at: int) -> tuple[int, int]:
     """The tokens around a negation, up to punctuation, a turn or another negation."""
     begin, end = at, at + 1
-    while begin > at - REACH and joined[begin] and not roles[begin - 1] & (TURN | NEGATION):
+    while begin > at - REACH and gaps[begin] == SPACE and not roles[begin - 1] & (TURN | NEGATION):
         begin -= 1
-    while end < min(len(roles), at + REACH + 1) and joined[end] and not roles[end] & (TURN | NEGATION):
+    while end < min(len(roles), at + REACH + 1) and gaps[end] == SPACE and not roles[end] & (TURN | NEGATION):
         end += 1
     return begin, end
 
@@ -79,17 +81,33 @@ def _following(roles: np.ndarray, lengths: np.ndarray, begin: int, at: int, end:
 
 
 @kernel
-def denied(
-    roles: np.ndarray, joined: np.ndarray, lengths: np.ndarray, places: np.ndarray, sides: np.ndarray
-) -> np.ndarray:
-    """For the negation at each of `places`, the two tokens at most that start a term it denies; -1 for none.
+def _list_rest(roles: np.ndarray, gaps: np.ndarray, lengths: np.ndarray, found: np.ndarray) -> None:
+    """After "clean" in `found`, write the rest of "clean, warm or tidy". A list counts only with its "or"."""
+    for n in range(1, len(found)):
+        after = found[n - 1] + max(1, lengths[found[n - 1]])
+        if after >= len(roles) or gaps[after] >= LINE:
+            break
+        if roles[after] & JOIN:
+            found[n] = _next_term(roles, lengths, after, _clause(roles, gaps, after)[1])
+            return
+        if gaps[after] == SPACE or not lengths[after]:
+            break
+        found[n] = after
+    found[1:] = -1
 
-    `joined` says that only spaces are before a token, and `lengths` how long the term is that starts there.
+
+@kernel
+def denied(
+    roles: np.ndarray, gaps: np.ndarray, lengths: np.ndarray, places: np.ndarray, sides: np.ndarray
+) -> np.ndarray:
+    """For the negation at each of `places`, the tokens that start the terms it denies, filled up with -1.
+
+    `lengths` says how long the term is that starts at each token.
     """
-    found = np.full((len(places), 2), -1)
+    found = np.full((len(places), MAX_DENIED), -1)
     for i in range(len(places)):
         at, side = places[i], sides[i]
-        begin, end = _clause(roles, joined, at)
+        begin, end = _clause(roles, gaps, at)
         before = at - 1
         while before >= begin and not lengths[before]:
             before -= 1
@@ -98,8 +116,7 @@ def denied(
         elif _with_role(roles, OPENER, max(begin, before - 3), before) < before:
             side = PREVIOUS
         term = -1 if side == PREVIOUS else _following(roles, lengths, begin, at, end)
-        after = term + max(1, lengths[term])
-        if term >= 0 and after < end and roles[after] & JOIN:
-            found[i, 1] = _next_term(roles, lengths, after, end)
         found[i, 0] = before if term < 0 and side != NEXT else term
+        if term >= 0:
+            _list_rest(roles, gaps, lengths, found[i])
     return found

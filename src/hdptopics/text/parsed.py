@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hdptopics.text import kernels, negation
+from hdptopics.text import negation
 from hdptopics.text.languages import Grammar
 from hdptopics.text.tokens import Tokens
 
@@ -30,8 +30,7 @@ class Parsed(NamedTuple):
         """The terms that negations deny, given the length of the term that starts at each token."""
         places = np.flatnonzero(self.roles & negation.NEGATION)
         sides = np.array([negation.SIDES.index(grammar.denies) for grammar in self.grammars], np.int64)
-        joined = self.tokens.gaps == kernels.SPACE
-        found = negation.denied(self.roles, joined, lengths, places, sides[self._chosen_at(places)])
+        found = negation.denied(self.roles, self.tokens.gaps, lengths, places, sides[self._chosen_at(places)])
         denied, firsts = np.unique(found, return_index=True)
         terms = Terms(denied, np.maximum(lengths[denied], 1), places[firsts // found.shape[1]])
         return terms.only(denied >= 0)
