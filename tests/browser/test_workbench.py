@@ -1,5 +1,6 @@
 import re
 
+import numpy as np
 import pandas as pd
 import pytest
 from playwright.sync_api import expect
@@ -110,6 +111,16 @@ def test_rows_are_filtered_and_searched(bench, run):
     expect(tally).to_have_text("1 row")
     expect(page.locator("blockquote mark")).to_have_text("zeppelins")
     expect(page.locator("blockquote")).to_contain_text(TAGS)
+
+
+def test_all_that_a_search_finds_can_be_moved(bench, run):
+    printer, found = ids(run)["printer"], week()["message"].str.contains("courier")
+    page = bench("#rows?q=courier")
+    press(page, "Move them all")
+    page.click(f"[role=option]:has(.id:text-is('{printer}'))")
+    expect(page.locator(".status .primary")).to_be_visible()
+    decided = [row for row in run.page(limit=None).rows if row.decided]
+    assert [(row.row - 1, row.topic) for row in decided] == [(n, printer) for n in np.flatnonzero(found)]
 
 
 def test_rows_move_to_a_new_topic_and_similar_ones_follow(bench, run):

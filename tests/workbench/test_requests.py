@@ -40,6 +40,7 @@ def test_bad_requests_are_told_why_and_change_nothing(client, run):
         ("merge", {"topics": 0}),
         ("move", {"rows": [10**6], "topic": 0}),
         ("move", {"rows": [1], "topic": " "}),
+        ("move_all", {"total": 5, "topic": 0}),
         ("regroup", {"count": 0}),
         ("category", {"name": ""}),
         ("effects", {"by": "nothing"}),
@@ -47,7 +48,7 @@ def test_bad_requests_are_told_why_and_change_nothing(client, run):
         ("label", []),
     ]:
         assert client.send("POST", f"/api/{name}", values).status == 400, (name, values)
-    for query in ("topic=x", "topic=99", "offset=-1", "since=soon", "order=odd", "meaning=parcel"):
+    for query in ("topic=x", "topic=99", "offset=1.5", "since=soon", "order=odd", "meaning=parcel"):
         assert client.send("GET", "/api/rows", query=query).status == 400, query
     assert client.send("GET", "/download/model.hdp").status == 400
     assert run.version == before

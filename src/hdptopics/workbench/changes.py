@@ -5,7 +5,7 @@ from collections.abc import Callable
 from hdptopics.errors import InputError
 from hdptopics.run.results import Step, frame
 from hdptopics.workbench.desk import Desk
-from hdptopics.workbench.requests import how_to_read, id_or_name, optional, required, several
+from hdptopics.workbench.requests import how_to_read, id_or_name, optional, required, row_filters, several
 
 
 def fit(desk: Desk) -> Step:
@@ -53,6 +53,14 @@ def move(desk: Desk) -> Step:
     return desk.run.correct(dict.fromkeys(several("rows", int), id_or_name("topic")), follow=False)
 
 
+def move_all(desk: Desk) -> Step:
+    """The rows that pass the filters, if they are still as many as the user was shown."""
+    rows = desk.run.documents(**row_filters())["row"].tolist()
+    if len(rows) != required("total", int):
+        raise InputError("These rows have changed since they were shown. Look again before you move them.")
+    return desk.run.correct(dict.fromkeys(rows, id_or_name("topic")), follow=False)
+
+
 def follow(desk: Desk) -> Step:
     return desk.run.correct()
 
@@ -88,6 +96,7 @@ CHANGES: dict[str, tuple[Callable[[Desk], Step], str]] = {
         (category, "Finding the category's rows"),
         (codebook, "Finding the categories' rows"),
         (move, "Moving"),
+        (move_all, "Moving"),
         (follow, "Learning from your moves"),
         (undo, "Undoing"),
         (effects, "Estimating effects"),

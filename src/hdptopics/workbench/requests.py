@@ -1,5 +1,6 @@
 """The values in a request, checked."""
 
+import re
 from typing import Any, TypeVar
 
 from flask import request
@@ -37,7 +38,7 @@ def how_to_read() -> dict[str, Any]:
 def whole_number(name: str) -> int | None:
     """A value from the address."""
     text = request.args.get(name)
-    if text is not None and not (text.isdecimal() and len(text) < 16):
+    if text is not None and not re.fullmatch(r"-?\d{1,15}", text):
         raise InputError(f"The {name} must be a whole number.")
     return None if text is None else int(text)
 

@@ -22,6 +22,7 @@ let opening = null;
 
 async function openRun() {
   await fetchFindings();
+  scrollTo(0, 0);
   document.body.append(historyBar());
   const tools = [button("Add a file", () => go("#add")), button("Analyse", showAnalyses), button("Download", showDownloads)];
   await start(VIEWS, { view: "rows", placeholder: "Search every row ( / )" }, tools);

@@ -17,9 +17,9 @@ export async function request(path, params, options) {
 
 export const get = async (name, params) => (await request(`api/${name}`, params)).json();
 
-export async function post(name, values = {}) {
+export async function post(name, values = {}, params = {}) {
   const options = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(values) };
-  return (await request(`api/${name}`, {}, options)).json();
+  return (await request(`api/${name}`, params, options)).json();
 }
 
 export const upload = async (file) => (await request("api/upload", { name: file.name }, { method: "POST", body: file })).json();

@@ -6,8 +6,10 @@ import { searchTopics } from "../../../report/assets/core/search.js";
 import { topicName } from "../../../report/assets/views/parts.js";
 import { closer, openDialog } from "./dialog.js";
 
+const MATCHES = 8; // few enough to leave the offer of a new topic in view
+
 function options(query, likely, except) {
-  const found = query ? searchTopics(query).matches.map((match) => match.topic) : [...likely.map(topicOf), ...data.topics];
+  const found = query ? searchTopics(query).matches.slice(0, MATCHES).map((match) => match.topic) : [...likely.map(topicOf), ...data.topics];
   const named = data.topics.filter((topic) => topic.label.toLowerCase() === query.toLowerCase());
   const option = (topic) => ({ value: topic.id, content: [html("span", {}, topicName(topic)), html("span", { class: "faint" }, number(topic.documents))] });
   const topics = [...new Set([...named, ...found])].filter((topic) => topic && topic !== except).map(option);

@@ -15,9 +15,14 @@ let seen = null;
 /** The latest step that can be undone, of those that this tab has seen. */
 export const lastStep = () => seen;
 
+function saw(step) {
+  seen = step;
+  dispatchEvent(new Event("stepped"));
+}
+
 export async function fetchFindings() {
   load(await get("findings"));
-  seen = data.run.last_step;
+  saw(data.run.last_step);
 }
 
 export async function reload() {
@@ -26,13 +31,13 @@ export async function reload() {
 }
 
 /** Ask the server for something that changes the run. Changes are made in the order in which they were asked for. */
-export function send(name, values) {
+export function send(name, values, filters) {
   waiting++;
   setTimeout(() => wake(), POLL.busy);
   const sent = queue
     .then(async () => {
-      const step = await post(name, values);
-      seen = step.last_step;
+      const step = await post(name, values, filters);
+      saw(step.last_step);
       return step;
     })
     .finally(() => --waiting || showWork(null));
@@ -43,8 +48,8 @@ export function send(name, values) {
 export const settled = () => queue;
 
 /** Make a change, say what it did, and show the run as it then is. One that `recodes` may alter which rows are unsure. */
-export async function change(name, values, { recodes = false } = {}) {
-  const step = await send(name, values);
+export async function change(name, values, { recodes = false, filters } = {}) {
+  const step = await send(name, values, filters);
   if (recodes) dispatchEvent(new Event("recoded"));
   await reload();
   tell(step.action, step.moved > 0 && ` · ${counted(step.moved, "row")} changed topic`);

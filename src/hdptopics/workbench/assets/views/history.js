@@ -26,6 +26,8 @@ function showHistory() {
 }
 
 export function historyBar() {
+  const undoing = button("Undo", undo, { title: "Key: U", disabled: !lastStep(), ...shortcut("u") });
+  addEventListener("stepped", () => (undoing.disabled = !lastStep()));
   const following = button("", () => change("follow", {}, { recodes: true }), { class: "primary" });
   let shown = null;
   addEventListener("drawn", () => {
@@ -37,5 +39,5 @@ export function historyBar() {
   });
   return html("aside", { class: "status", "aria-label": "Changes" },
     html("div", { class: "page toolbar" },
-      button("Undo", undo, { title: "Key: U", ...shortcut("u") }), button("History", showHistory), outcome, following));
+      undoing, button("History", showHistory), outcome, following));
 }

@@ -5,14 +5,14 @@ import { html, theirs } from "../../../report/assets/core/dom.js";
 import { number } from "../../../report/assets/core/format.js";
 import { shortcut } from "../../../report/assets/core/keys.js";
 import { go, link, redraw } from "../../../report/assets/core/router.js";
-import { colourOf, passage, phrasesOf, topicName } from "../../../report/assets/views/parts.js";
+import { colourOf, passage, phrasesOf } from "../../../report/assets/views/parts.js";
 import { get } from "../core/api.js";
 import { tell } from "../core/notices.js";
 import { pickTopic } from "../core/picker.js";
 import { change, send, settled } from "../core/session.js";
 import { aboutRow } from "./row.js";
 
-const BATCH = 50;
+const BATCH = 100;
 
 // The queue outlives each drawing, so that a change made elsewhere never swaps the row that is being read.
 const queue = { topic: undefined, rows: [], left: 0, skipped: new Set() };
@@ -24,23 +24,28 @@ async function refill(topic) {
   Object.assign(queue, { topic, rows, left: found.total - (found.rows.length - rows.length) });
 }
 
-function advance() {
-  queue.rows.shift();
-  queue.left--;
+// Rows with the very same text are decided, or skipped, together.
+const copiesOf = (row) => queue.rows.filter((other) => other.text === row.text).map((copy) => copy.row);
+
+function advance(done) {
+  queue.rows = queue.rows.filter((row) => !done.includes(row.row));
+  queue.left -= done.length;
   return redraw();
 }
 
 async function decide(row, topic) {
   if (row !== queue.rows[0]) return;
   const isNew = typeof topic === "string";
-  const saved = (isNew ? change : send)("move", { rows: [row.row], topic });
-  await advance();
+  const rows = copiesOf(row);
+  const saved = (isNew ? change : send)("move", { rows, topic });
+  await advance(rows);
   tell((await saved).action);
 }
 
 function skip(row) {
-  queue.skipped.add(row.row);
-  return advance();
+  const rows = copiesOf(row);
+  for (const each of rows) queue.skipped.add(each);
+  return advance(rows);
 }
 
 function choice(key, onclick, ...content) {
@@ -50,10 +55,11 @@ function choice(key, onclick, ...content) {
 function card(row) {
   const likely = [...new Set([row.topic, ...row.runners_up].map(topicOf).filter(Boolean))];
   const offer = (topic, i) => choice(String(i + 1), () => decide(row, topic.id),
-    html("b", {}, topicName(topic)), html("small", {}, theirs(topic.words.join(", "))));
+    html("b", {}, theirs(topic.label)), html("small", {}, theirs(topic.words.join(", "))));
+  const copies = copiesOf(row).length;
   const other = () => pickTopic("Move this row to", {}, (topic) => decide(row, topic));
   return html("article", { class: likely[0] && colourOf(likely[0]), "data-row": row.row },
-    html("div", { class: "card", "aria-live": "polite" }, passage(row.text, likely.flatMap(phrasesOf)), aboutRow(row)),
+    html("div", { class: "card", "aria-live": "polite" }, passage(row.text, likely.flatMap(phrasesOf)), aboutRow(row, copies > 1 && html("b", {}, `${copies} rows say this`))),
     html("div", { class: "options" }, likely.map(offer), choice("M", other, "Another topic, or a new one…"), choice("S", () => skip(row), "Skip")));
 }
 

@@ -1,5 +1,5 @@
 // Lists of rows: all of a topic's, or any that a search finds. Rows are moved from here.
-import { descending } from "../../../report/assets/core/arrays.js";
+import { descending, sum } from "../../../report/assets/core/arrays.js";
 import { button, firstOf, heading, hint, part, toolbar } from "../../../report/assets/core/controls.js";
 import { topicOf } from "../../../report/assets/core/data.js";
 import { fill, html } from "../../../report/assets/core/dom.js";
@@ -18,6 +18,7 @@ import { filters, searchChoice } from "./filters.js";
 import { aboutRow } from "./row.js";
 
 const PAGE = 40;
+const NO_TOPIC = "-1";
 const FIRST_TOPICS = 15;
 
 function move(rows, likely, done = () => {}) {
@@ -34,6 +35,13 @@ function item(row, phrases, ownTopic) {
     html("div", {}, passage(row.text, phrases), aboutRow(row, topic && !ownTopic && topicLink(topic.id))), mover);
 }
 
+function tally({ total, query }) {
+  const moveAll = () => pickTopic(`Move ${counted(total, "row")} to`, {}, (topic) => change("move_all", { topic, total }, { filters: query }));
+  const offers = [["Move them all", moveAll], ["Download them", () => download("rows.xlsx", query)]];
+  return html("p", { class: "meta tally" }, html("span", { role: "status" }, counted(total, "row"), query.meaning && " nearest in meaning"),
+    total > 0 && offers.map(([label, act]) => button(label, act, { class: "quiet" })));
+}
+
 function pager(page, total, turn) {
   const last = Math.ceil(total / PAGE) - 1;
   return last > 0 && toolbar(button("Earlier rows", () => turn(page - 1), { disabled: page === 0 }),
@@ -45,7 +53,7 @@ function pager(page, total, turn) {
 async function fetchPage(query, page) {
   const found = await get("rows", { ...query, offset: page * PAGE, limit: PAGE });
   if (!found.total && /[\p{L}\p{N}]$/u.test(query.words ?? "")) return fetchPage({ ...query, words: `${query.words}*` }, page);
-  return found.rows.length || !page ? { ...found, page } : fetchPage(query, Math.max(0, Math.ceil(found.total / PAGE) - 1));
+  return found.rows.length || !page ? { ...found, query, page } : fetchPage(query, Math.max(0, Math.ceil(found.total / PAGE) - 1));
 }
 
 function queryOf(params, topic, order) {
@@ -62,16 +70,15 @@ async function rowList({ topic, order, alsoShow }) {
   async function show() {
     const request = ++requests;
     const { params } = route();
-    const query = queryOf(params, topic?.id ?? params.topic, order);
-    const found = await fetchPage(query, Number(params.page) || 0);
+    const found = await fetchPage(queryOf(params, topic?.id ?? params.topic, order), Number(params.page) || 0);
     if (request !== requests) return;
+    const { query } = found;
     const search = query.words ?? query.meaning;
     const phrases = search ? stems(search).map((each) => [each]) : topic ? phrasesOf(topic) : [];
     const turn = (page) => apply({ page }).then(() => box.scrollIntoView());
-    fill(box, html("p", { class: "meta tally" }, html("span", { role: "status" }, counted(found.total, "row"), query.meaning && " nearest in meaning"),
-      found.total > 0 && button("Download these rows", () => download("rows.xlsx", query), { class: "quiet" })),
+    fill(box, tally(found),
       html("ul", { class: "texts rows" }, found.rows.map((row) => item(row, phrases, topic))), pager(found.page, found.total, turn));
-    alsoShow?.(found, query);
+    alsoShow?.(found);
   }
   function apply(values) {
     setParams({ page: null, ...values });
@@ -85,13 +92,16 @@ export async function rowsOfTopic(topic) {
   return html("section", { class: "part", "aria-label": "Rows" }, await rowList({ topic, order: "typical" }));
 }
 
-function topicCounts({ by_topic: counts }, query) {
-  const { params } = route();
-  if (query.topic) return part("Topic", topicLink(Number(query.topic)), hint(html("a", { href: link("rows", { ...params, topic: null, page: null }) }, "Show rows of all topics")));
-  const entries = descending(Object.entries(counts).filter(([id]) => topicOf(Number(id))), ([, count]) => count);
-  const line = ([id, count]) => html("li", {},
-    html("a", { class: "topic-link", href: link("rows", { ...params, topic: id, page: null }) }, topicName(topicOf(Number(id)))), html("span", { class: "faint" }, number(count)));
-  return !query.meaning && entries.length > 0 && part("These rows by topic", firstOf(entries, FIRST_TOPICS, "topics", (shown) => html("ul", { class: "links counts" }, shown.map(line))));
+function topicCounts({ total, by_topic: counts, query }) {
+  const only = (topic) => link("rows", { ...route().params, topic, page: null });
+  const name = (id) => (id === NO_TOPIC ? "No topic" : topicName(topicOf(Number(id))));
+  if (query.topic) return part("Topic", name(query.topic), hint(html("a", { href: only(null) }, "Show rows of all topics")));
+  const all = Object.entries({ ...counts, [NO_TOPIC]: total - sum(Object.values(counts)) });
+  const entries = descending(all.filter(([id, count]) => count && (id === NO_TOPIC || topicOf(Number(id)))), ([, count]) => count);
+  const line = ([id, count]) =>
+    html("li", {}, html("a", { class: "topic-link", href: only(id) }, name(id)), html("span", { class: "faint" }, number(count)));
+  const list = (shown) => html("ul", { class: "links counts" }, shown.map(line));
+  return entries.length > 0 && part("These rows by topic", firstOf(entries, FIRST_TOPICS, "topics", list));
 }
 
 function matchingTopics(query) {
@@ -103,7 +113,7 @@ function matchingTopics(query) {
 async function draw({ params }) {
   const counts = html("div");
   const query = params.q?.trim();
-  const list = await rowList({ order: query && params.by === "meaning" ? "" : "row", alsoShow: (found, asked) => fill(counts, topicCounts(found, asked)) });
+  const list = await rowList({ order: query && params.by === "meaning" ? "" : "row", alsoShow: (found) => fill(counts, topicCounts(found)) });
   const searchAgain = (values) => (setParams({ ...values, order: null, page: null }), redraw());
   return [
     toolbar(heading(query ? `Rows for “${query}”` : "Rows"), query && searchChoice(params, searchAgain)),
