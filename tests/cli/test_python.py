@@ -1,6 +1,7 @@
 """`Run`, and that the command is no more than it."""
 
 import errno
+import re
 import shutil
 import sqlite3
 import threading
@@ -12,6 +13,7 @@ import pytest
 
 import hdptopics
 from hdptopics import Run
+from hdptopics.cli import main
 from hdptopics.errors import InputError
 from hdptopics.run import store
 
@@ -166,3 +168,14 @@ def test_preview_finds_the_texts_and_code_is_refused(user, fitted):
         Run.fit("first.csv", out="other", tokenizer=str.split)
     with pytest.raises(TypeError, match="txt"):
         Run("run").update("first.csv", txt="text")
+
+
+def test_the_manual_names_every_method_command_and_option():
+    docs = Path(__file__).parents[2] / "docs"
+    python, commands = ((docs / name).read_text(encoding="utf-8") for name in ("run.md", "commands.md"))
+    assert not [name for name in dir(Run) if name[0] != "_" and not re.search(rf"[`.]{name}[`(]", python)]
+    assert not [name for name in main.commands if not re.search(rf"`(hdptopics )?{name} ", commands)]
+    options = [
+        p for name, c in main.commands.items() for p in c.params if p.opts[0][0] == "-" and name != "open"
+    ]
+    assert not [p.opts for p in options if not any(name in commands for name in p.opts + p.secondary_opts)]

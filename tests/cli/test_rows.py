@@ -15,7 +15,7 @@ def run(user, fitted, monkeypatch):
     monkeypatch.setattr(parts, "MOST_ROWS", 64)
     torn = [" ".join(user.texts([1, 2, 3], 1, seed, 6)) for seed in range(6)]
     more = pd.DataFrame({"text": [*torn, ""], "team": " Red", "day": "2024-07-01"})
-    return Run.fit(["first.csv", more], out="cut", id="key", date="day", group="team")
+    return Run.fit(["first.csv", more], out="cut", date="day", group="team")
 
 
 def numbers(page):

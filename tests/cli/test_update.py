@@ -3,6 +3,9 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+from hdptopics.findings import changes
+from hdptopics.run.parts import Rows
+
 OLD = [0, 1, 2, 3, 4]
 
 

@@ -22,7 +22,7 @@ SPLIT_ROWS = 10_000  # the latest of a topic, which may all have left the model'
 def merge(state: State, model: "TopicModel", topics: Sequence[int]) -> Step:
     if len(topics) < 2:
         raise InputError("A merge needs two topics or more.")
-    action = f"merge of topics {', '.join(map(str, topics[:-1]))} and {topics[-1]}"
+    action = f"merge of {state.called(topics)}"
     return _step(state, model, "merge", action, [model.merge(*topics)], place=False)
 
 
@@ -36,7 +36,7 @@ def split(state: State, model: "TopicModel", topic: int) -> Step:
     places = np.flatnonzero(state.column("topic") == live)[-SPLIT_ROWS:]
     new = model.split(live, rows=scoring.stored_documents(state, model, places) if len(places) else None)
     divided = not np.array_equal(model.tree_.leaves.ids, state.tree.leaves.ids)
-    return _step(state, model, "split", f"split of topic {topic}", [live, new], place=divided)
+    return _step(state, model, "split", f"split of {state.called([live])}", [live, new], place=divided)
 
 
 def add_codebook(state: State, model: "TopicModel", codebook: "DataFrame") -> Step:
@@ -59,7 +59,7 @@ def correct(
 
 
 def _move(state: State, topics: dict[int, int]) -> Step:
-    action = f"move of {_rows(len(topics))}"
+    action = f"move of {_rows(len(topics))} to {state.called(topics.values())}"
     state.store.begin("move", action)
     state.put_by_id("decisions", state.by_id("decisions") | topics)
     state.record.pending = sorted({*state.record.pending, *topics})
@@ -74,7 +74,7 @@ def _teach(state: State, model: "TopicModel", given: Mapping[int, int | str]) ->
     places = np.array(numbers) - 1
     documents = Documents.joined(list(scoring.stored_documents(state, model, places)))
     ids = [int(topic) for topic in model.correct(documents, [topics[row] for row in numbers])]
-    action = f"correction of {_rows(len(numbers))}"
+    action = f"correction of {_rows(len(numbers))} to {state.called(topics.values())}"
     state.store.begin("correct", action)
     state.put_by_id("decisions", decisions | dict(zip(numbers, ids, strict=True)))
     state.record.pending = []

@@ -24,6 +24,8 @@ if TYPE_CHECKING:
     from hdptopics.run.parts import Rows
     from hdptopics.tree import Lineage, Placement, Tree
 
+MOST_CALLED = 4
+
 T = TypeVar("T")
 Cache = dict[str, tuple[Any, Any]]  #: for each slot, the stamps that a value was made from, and the value
 
@@ -88,6 +90,14 @@ class State:
     @property
     def labels(self) -> dict[int, str]:
         return {topic["id"]: topic["label"] for topic in self.table}
+
+    def called(self, topics: Iterable[int | str]) -> str:
+        """Topics as the history speaks of them: by their labels at the time, if they are few."""
+        labels, lineage, distinct = self.labels, self.lineage, dict.fromkeys(topics)
+        if len(distinct) > MOST_CALLED:
+            return f"{len(distinct)} topics"
+        *others, last = (f'"{t if isinstance(t, str) else labels[lineage.resolve(t)]}"' for t in distinct)
+        return f"{', '.join(others)} and {last}" if others else last
 
     def overview(self) -> Overview:
         record, outline = self.record, self.json("outline")
