@@ -1,5 +1,6 @@
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 from scipy.stats import binomtest
 from scored import days, findings_of, summarise
@@ -67,7 +68,11 @@ def test_group_means_match_pandas_without_rows_that_lack_a_topic_or_a_group(weig
 
 
 def test_a_group_has_its_commonest_spelling_however_the_rows_are_cut():
-    blocks = [["north ", "north", 1.0], ["North", "NORTH.", "1"], ["North", "North", 1]]
+    blocks = [
+        ["north ", "north", 1.0],
+        ["North", "NORTH.", "1"],
+        pa.chunked_array([["North", "North"], ["1"]]),
+    ]
     groups = findings_of(sum((summarise(np.ones((3, 1)), groups=b) for b in blocks), Summary())).groups()
     assert (groups.names, groups.documents.tolist()) == (["1", "North"], [3, 6])
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from hdptopics.findings.shares import chance_of_excess, lump, mean_shares, ratio, weight
+from hdptopics.findings.shares import evidence, lump, mean_shares, ratio, weight
 from hdptopics.findings.summary import Summary
 from hdptopics.findings.sums import LED, TOTAL, Sums
 
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 BASELINE_ROWS = 4000
 BASELINE_UPDATES = 14  # so that a daily feed's weekly rhythm is in it
-FALSE_ALARMS = 0.01  # the chance that a batch like the earlier ones has any rise; the same for a fall
+FALSE_ALARMS = 0.03  # bounds the chance that a batch like the earlier ones has any rise, or any fall
 GROWING_RATIO = 1.5  # in a large batch, far smaller changes are significant but are not news
 QUIET_RATIO = 3
 FEWEST_DOCUMENTS = 3
@@ -89,17 +89,16 @@ def compare(
         return []
     ids, update = batch.updates.ids, int(batch.updates.keys[-1])
     past, now = earlier.updates.over(ids), batch.updates.overall
-    before, after, clumping = mean_shares(past.overall), mean_shares(now), _clumping(past)
-    rise = chance_of_excess(now, past.overall, clumping)
-    fall = chance_of_excess(past.overall, now, clumping)
+    before, after = mean_shares(past.overall), mean_shares(now)
+    scores = evidence(now, past.overall) / _clumping(past)
+    sure = scores > np.log(len(ids) / FALSE_ALARMS)
     risen = (after >= GROWING_RATIO * before) & (now[LED] >= FEWEST_DOCUMENTS)
     born = np.isin(ids, [event.topic for event in events if (event.kind, event.update) == ("born", update)])
     found = {
-        "new": born & risen & (rise < FALSE_ALARMS),  # the model has tested its births already
-        "growing": ~born & risen & (rise < FALSE_ALARMS / len(ids)),
-        "quiet": (_usual_shares(past) > QUIET_RATIO * after) & (fall < FALSE_ALARMS / len(ids)),
+        "new": born & risen & (scores > -np.log(FALSE_ALARMS)),  # the model has tested it already
+        "growing": ~born & risen & sure,
+        "quiet": (_usual_shares(past) > QUIET_RATIO * after) & (before > after) & sure,
     }
-    scores = _log_likelihood_ratio(now, past.overall) / clumping
     changes = [
         Change(
             kind,
@@ -138,15 +137,6 @@ def _clumping(past: Sums) -> np.ndarray:
 def _usual_shares(past: Sums) -> np.ndarray:
     """The share that each topic reached in the updates that brought three quarters of the rows."""
     return np.quantile(mean_shares(past.cells), 0.25, axis=0, weights=past.documents, method="inverted_cdf")
-
-
-def _log_likelihood_ratio(now: np.ndarray, then: np.ndarray) -> np.ndarray:
-    """Of two rates of a topic's lumps against one."""
-    from scipy.special import rel_entr
-
-    rate = mean_shares(now + then)
-    gains = [rel_entr(part[TOTAL], rate * weight(part)) for part in (now, then)]
-    return ratio(np.add(*gains), lump(now + then))
 
 
 def _repeats(change: Change, old: Change, events: Sequence["Event"]) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
 from hdptopics.errors import InputError
 from hdptopics.readers.dates import is_missing, settle_dates
@@ -79,7 +80,14 @@ def group_names(spellings: np.ndarray, uses: np.ndarray) -> np.ndarray:
     return np.array([commonest[folded] for folded in keys], object)
 
 
-def distinct(values: list[str]) -> tuple[np.ndarray, np.ndarray]:
-    """The sorted distinct values and the place of each value among them; `np.unique` is slow on text."""
+def distinct(column: Column) -> tuple[np.ndarray, np.ndarray]:
+    """The sorted distinct cells, and each row's place among them; `np.unique` is slow on text."""
+    if isinstance(column, pa.Array | pa.ChunkedArray):
+        encoded = (column if isinstance(column, pa.Array) else column.combine_chunks()).dictionary_encode(
+            null_encoding="encode"
+        )
+        found, rows = distinct(encoded.dictionary.to_pylist())
+        return found, rows[encoded.indices.to_numpy()]
+    values = cells(column)
     places = {value: place for place, value in enumerate(sorted(set(values)))}
     return np.array(list(places), object), np.array([places[value] for value in values], np.int64)

@@ -11,7 +11,7 @@ from hdptopics.errors import InputError
 from hdptopics.findings import methods
 from hdptopics.findings.examples import KEPT, Example, varied
 from hdptopics.findings.methods import Procedure
-from hdptopics.findings.shares import Record, Shares, chance_of_excess, mean_shares, ratio
+from hdptopics.findings.shares import Record, Shares, evidence, mean_shares, ratio
 from hdptopics.findings.summary import Summary
 from hdptopics.findings.sums import LED, LED_WEIGHT, UNSURE, Sums
 from hdptopics.findings.topics import Topics
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from hdptopics.tree import Event
 
 SHAKY = 0.5  # a topic that recurs in fewer refits than this may be an accident of the sample or the seed
-FALSE_LEADS = 0.025  # the chance of calling any topic commoner in a group, when none is
+FALSE_LEADS = 0.05  # bounds the chance of calling any topic commoner in a group, when none is
 
 Reader = Callable[[list[int]], Sequence[tuple[str, str]]]
 
@@ -99,7 +99,7 @@ class Findings:
         for row in np.argsort(-documents, kind="stable") if len(sums.keys) > 1 else ():
             inside, outside = sums.cells[:, row], everywhere - sums.cells[:, row]
             here, elsewhere = mean_shares(inside), mean_shares(outside)
-            sure = chance_of_excess(inside, outside) < FALSE_LEADS / len(sums.ids)
+            sure = (here > elsewhere) & (evidence(inside, outside) > np.log(len(sums.ids) / FALSE_LEADS))
             order = np.argsort(elsewhere - here)
             leads = [(int(sums.ids[n]), float(here[n]), float(elsewhere[n])) for n in order[sure[order]]]
             profiles.append(Profile(sums.keys[row], int(documents[row]), leads))

@@ -13,6 +13,9 @@ if TYPE_CHECKING:
 MOST_LISTED = 12
 RESAMPLED = 0.8  # the part of the rows that a refit learns from
 REFERENCES = {
+    "Blondel et al.": "Blondel, V. D., Guillaume, J.-L., Lambiotte, R. and Lefebvre, E. (2008). Fast "
+    "unfolding of communities in large networks. Journal of Statistical Mechanics: Theory and "
+    "Experiment, P10008.",
     "Bryant and Sudderth": "Bryant, M. and Sudderth, E. B. (2012). Truly nonparametric online variational "
     "inference for hierarchical Dirichlet processes. Advances in Neural Information Processing Systems 25.",
     "Sievert and Shirley": "Sievert, C. and Shirley, K. (2014). LDAvis: a method for visualizing and "
@@ -46,6 +49,7 @@ class Procedure:
     settings: Mapping[str, Any] = field(default_factory=dict)  #: its parameters, as JSON values
     encoder: str | None = None  #: a description, if texts were encoded
     from_texts: bool = True  #: rather than from counts made elsewhere
+    from_neighbours: bool = False  #: whether topics are communities of texts, or else the HDP's own
     vocabulary: int = 0
     subtopics: int = 0
     updates: int = 0
@@ -63,7 +67,8 @@ class Procedure:
 
 def paragraphs(findings: "Findings") -> list[str]:
     procedure = findings.procedure
-    model = [*_data(findings), *_preparation(procedure), *_learning(procedure), *_curation(findings)]
+    model = [*_data(findings), *_preparation(procedure), *_learning(procedure)]
+    model += [*_number(findings), *_curation(findings)]
     return [" ".join(part) for part in (model, list(_measures(findings)), list(_settings(procedure))) if part]
 
 
@@ -74,7 +79,6 @@ def references(text: Sequence[str]) -> list[str]:
 def _data(findings: "Findings") -> Iterator[str]:
     summary, sources = findings.summary, findings.procedure.sources
     yield f"We found topics with hdptopics {__version__}."
-    yield "It is based on the hierarchical Dirichlet process (Teh et al., 2006)."
     if summary.documents:
         origin = f" from {_listed(sources)}" if sources else ""
         yield f"The figures describe {_counted(summary.documents, 'document')}{origin}."
@@ -97,27 +101,40 @@ def _preparation(procedure: Procedure) -> Iterator[str]:
             yield "Common phrases were treated as single words."
     if procedure.vocabulary:
         yield f"The vocabulary held {_counted(procedure.vocabulary, 'word')}."
-    if procedure.encoder:
-        yield f"Each text was also represented by its meaning, with {procedure.encoder}."
 
 
 def _learning(procedure: Procedure) -> Iterator[str]:
-    get = procedure.settings.get
-    if get("method") == "meanfield":
-        yield "Inference was by mean-field variational updates (Bryant and Sudderth, 2012)."
-    elif get("method"):
-        yield (
-            "Inference was by updates in which each document is analysed under topics estimated from other "
-            "documents, a variant of the procedure of Bryant and Sudderth (2012)."
+    if procedure.settings.get("method") == "meanfield":
+        inference = "mean-field variational updates (Bryant and Sudderth, 2012)"
+    else:
+        inference = (
+            "updates in which each document is analysed under topics estimated from other documents, a "
+            "variant of the procedure of Bryant and Sudderth (2012)"
         )
+    yield f"A hierarchical Dirichlet process (Teh et al., 2006) was fitted to word counts, by {inference}."
+    if procedure.from_neighbours:
+        meaning = f"its meaning, from {procedure.encoder}; " if procedure.encoder else ""
+        yield (
+            f"Each text was then made one vector, of {meaning}its words, weighted by tf-idf; and its shares "
+            "in that model. Texts, or a sample of a large corpus, were linked to their nearest neighbours. "
+            "Topics began as communities of that graph, by the Louvain method (Blondel et al., 2008), and "
+            "were cut into subtopics. A text's shares follow from how near it is to the subtopics' means."
+        )
+
+
+def _number(findings: "Findings") -> Iterator[str]:
+    procedure, get = findings.procedure, findings.procedure.settings.get
     if get("n_topics"):
         yield f"We set the number of topics to {get('n_topics')}."
-    elif not get("moves", True):
-        yield f"We set the number of subtopics to {get('initial_topics')}."
-    elif procedure.subtopics and procedure.subtopics >= get("max_topics", float("inf")):
-        yield f"The number of subtopics reached the limit of {get('max_topics')} that was set."
+    elif get("moves") is False and not procedure.from_neighbours:
+        yield f"We set the number of topics to {get('initial_topics')}."
+    elif len(findings.topics.ids) == get("max_topics"):
+        yield f"The number of topics is at the limit of {get('max_topics')} that was set."
     elif get("resolution"):
-        yield f"The fit learned the number of topics from the data, at resolution {get('resolution'):g}."
+        yield (
+            f"The fit chose the number of topics, at resolution {get('resolution'):g} and up to a limit of "
+            f"{get('max_topics')}."
+        )
     if procedure.updates:
         fading = f", a document's weight halving with every {get('half_life')} later ones" * bool(
             get("half_life")

@@ -80,18 +80,19 @@ def lump(cells: np.ndarray) -> np.ndarray:
     return ratio(cells[SQUARES], cells[TOTAL])
 
 
-def chance_of_excess(these: np.ndarray, those: np.ndarray, clumping: np.ndarray | float = 1) -> np.ndarray:
-    """For each topic, the chance of so large a share in these rows if it is no commoner than in those.
+def evidence(these: np.ndarray, those: np.ndarray) -> np.ndarray:
+    """For each topic, the log-likelihood ratio of its having two shares in these rows and those, against one.
 
-    A topic's total is taken as a count of independent lumps, each `clumping` times that seen in its rows. At
-    one rate, these rows' part of the lumps is binomial. Unlike a t-test, this holds for a small topic that
+    A topic's total is taken as a count of independent lumps. With one share, the chance of evidence x on
+    either side is at most exp(-x), by Chernoff's bound. Unlike a t-test, this holds for a small topic that
     most rows lack.
     """
-    from scipy.special import betainc
-
-    size = lump(these + those) * clumping
-    part = np.clip(ratio(weight(these), weight(these + those)), 1e-12, 1)
-    return betainc(ratio(these[TOTAL], size) + 1e-12, ratio(those[TOTAL], size) + 1, part)
+    both = these + those
+    gains = [
+        part[TOTAL] * np.log(np.maximum(ratio(mean_shares(part), mean_shares(both)), 1e-300))
+        for part in (these, those)
+    ]
+    return ratio(np.add(*gains), lump(both))
 
 
 def _dispersion(cells: np.ndarray) -> np.ndarray:

@@ -66,7 +66,7 @@ class Summary:
             dated = dated.take(~np.isnat(dated.keys))
             block = replace(block, dates=dated, span=dated.keys)
         if rows.groups is not None:
-            spelled = terms.by(*columns.distinct(columns.cells(rows.groups)))
+            spelled = terms.by(*columns.distinct(rows.groups))
             block = replace(block, spellings=spelled.take(spelled.keys != ""))
         return cls() + block  # which bounds it
 

@@ -66,7 +66,7 @@ class Terms:
 
     def __init__(self, coding: "Coding", weights: np.ndarray) -> None:
         self._ids = coding.ids
-        row, column = np.nonzero((coding.shares > 0) & (coding.topic >= 0)[:, None])
+        row, column = np.divmod(np.flatnonzero(coding.shares > 0), len(coding.ids))
         share, weight = coding.shares[row, column].astype(np.float64), weights[row]
         led = np.flatnonzero(coding.topic >= 0)
         leader = np.searchsorted(coding.ids, coding.topic[led])

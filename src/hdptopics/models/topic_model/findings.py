@@ -38,6 +38,7 @@ class TopicFindings:
     get_params: Callable[[], dict[str, Any]]
     place: Callable[..., Any]
     _documents: Callable[[Column], Iterator[tuple[Documents, Any]]]  #: blocks, each with its texts or None
+    _fitted: Callable[[], Any]
     _holds_rows: Callable[[], bool]
 
     def findings(
@@ -72,6 +73,8 @@ class TopicFindings:
         procedure = Procedure(
             settings={name: _plain(value) for name, value in parameters.items() if name not in UNLISTED},
             encoder=None if self.encoder_ == "none" else self.encoder_description_,
+            from_neighbours=self._fitted().meaning is not None,
+            subtopics=len(self.tree_.leaves.ids),
             vocabulary=sum(map(bool, self.words_)),
             updates=self.n_updates_,
             edits=self.edits_,
