@@ -32,7 +32,7 @@ def page_data(findings: Findings, context: Context, *, searchable: bool = True) 
             "undated": summary.undated,
             "weighted": summary.weighted,
         },
-        "topics": topic_records(findings, context.text),
+        "topics": topic_records(findings, context.text and findings.read is not None),
         # Rare words would say too much of the rows, in a report that leaves their text out.
         "vocabularies": vocabularies(topics) if searchable and context.text else {},
         "themes": [theme._asdict() for theme in topics.themes],

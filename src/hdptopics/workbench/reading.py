@@ -1,6 +1,6 @@
 """The answers to requests that change nothing."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 from flask import request
 
@@ -24,7 +24,7 @@ def status(desk: Desk) -> Record:
 def findings(desk: Desk) -> Record:
     """The report's data, and what the controls need to know of the run."""
     run, version = desk.run, desk.version  # read first: a change meanwhile makes the page ask again
-    found, folder = run.findings(), run.path.resolve()
+    found, folder = replace(run.findings(), read=None), run.path.resolve()  # rows take the examples' place
     about = asdict(run.overview()) | {
         "folder": str(folder),
         "name": folder.name,

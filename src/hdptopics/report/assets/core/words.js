@@ -1,11 +1,15 @@
 // Find words in a text, whatever their case, accents or English ending.
 import { html } from "./dom.js";
 
-const segmenter = new Intl.Segmenter(undefined, { granularity: "word" });
+// Where no spaces part the words, each character stands alone, and a word is found as a phrase.
+const UNSPACED = ["Han", "Hiragana", "Katakana", "Thai", "Lao", "Khmer", "Myanmar"].map((name) => `\\p{sc=${name}}`).join("");
+const LETTER = `[[\\p{L}\\p{N}\\p{M}]--[${UNSPACED}]]`;
+const WORD = new RegExp(`[${UNSPACED}]|${LETTER}+(?:['’]${LETTER}+)*`, "gv");
+
 const fold = (word) => word.normalize("NFKD").replace(/[\u0300-\u036f]/g, "").toLowerCase().replaceAll("’", "'");
 
 /** What the forms of a word have in common: "refunds", "refunded" and "Refund" all give "refund". */
-export const stem = (word) =>
+const stem = (word) =>
   fold(word)
     .replace(/'s$/, "")
     .replace(/(?<=..)ie[sd]$/, "y")
@@ -13,11 +17,8 @@ export const stem = (word) =>
     .replace(/(?<=....)(ing|ed)$/, "")
     .replace(/(?<=...)e$/, "");
 
-function wordsOf(text) {
-  return [...segmenter.segment(text)]
-    .filter(({ segment }) => /[\p{L}\p{N}]/u.test(segment))
-    .map(({ segment, index }) => ({ stem: stem(segment), start: index, end: index + segment.length }));
-}
+const wordsOf = (text) =>
+  [...text.matchAll(WORD)].map(({ 0: word, index }) => ({ stem: stem(word), start: index, end: index + word.length }));
 
 export const stems = (text) => wordsOf(text).map((word) => word.stem);
 
