@@ -17,7 +17,7 @@ MAX_CLUES = 2000
 TELLING = 4  # different function words; fewer may be names, or subjects in another language
 
 
-class Evidence:
+class LanguageEvidence:
     """How often each text of a sample has the function words of each listed language."""
 
     def __init__(self, tokens: Tokens, copies: np.ndarray) -> None:

@@ -44,7 +44,7 @@ def _with_languages(
     rules: Rules, tokens: Tokens, copies: np.ndarray, language: str | None, first: bool
 ) -> Rules:
     """A stream may gain a language. While none is detected, English stands in without its code."""
-    evidence = detection.Evidence(tokens, copies)
+    evidence = detection.LanguageEvidence(tokens, copies)
     found = evidence.detect(rules.languages) if language is None else languages.parse(language)
     added = [Grammar.listed(code) for code in found if code not in rules.languages]
     grammars = sorted([*rules.grammars, *added], key=lambda grammar: not grammar.code)

@@ -9,15 +9,15 @@ from hdptopics.text.languages import Grammar
 from hdptopics.text.tokens import Tokens
 
 
-class Terms(NamedTuple):
+class TermPlaces(NamedTuple):
     """For each term, in reading order."""
 
     places: np.ndarray  # its first token,
     lengths: np.ndarray  # its number of tokens,
     negations: np.ndarray  # and the token that denies it, or -1
 
-    def only(self, which: np.ndarray) -> "Terms":
-        return Terms(self.places[which], self.lengths[which], self.negations[which])
+    def only(self, which: np.ndarray) -> "TermPlaces":
+        return TermPlaces(self.places[which], self.lengths[which], self.negations[which])
 
 
 class Parsed(NamedTuple):
@@ -26,16 +26,16 @@ class Parsed(NamedTuple):
     chosen: np.ndarray  # for each text, the index of its grammar
     roles: np.ndarray  # for each token, its flags (see `negation`)
 
-    def denied(self, lengths: np.ndarray) -> Terms:
+    def denied(self, lengths: np.ndarray) -> TermPlaces:
         """The terms that negations deny, given the length of the term that starts at each token."""
         places = np.flatnonzero(self.roles & negation.NEGATION)
         sides = np.array([negation.SIDES.index(grammar.denies) for grammar in self.grammars], np.int64)
         found = negation.denied(self.roles, self.tokens.gaps, lengths, places, sides[self._chosen_at(places)])
         denied, firsts = np.unique(found, return_index=True)
-        terms = Terms(denied, np.maximum(lengths[denied], 1), places[firsts // found.shape[1]])
+        terms = TermPlaces(denied, np.maximum(lengths[denied], 1), places[firsts // found.shape[1]])
         return terms.only(denied >= 0)
 
-    def spelled(self, terms: Terms) -> np.ndarray:
+    def spelled(self, terms: TermPlaces) -> np.ndarray:
         """The terms as they are shown."""
         words, ids = self.tokens.words, self.tokens.ids
         spelled = words[ids[terms.places]]

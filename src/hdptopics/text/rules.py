@@ -10,7 +10,7 @@ from hdptopics.text import boilerplate, detection, kernels, negation, phrases, s
 from hdptopics.text.bags import Bag
 from hdptopics.text.cleaning import readable
 from hdptopics.text.languages import Grammar
-from hdptopics.text.parsed import Parsed, Terms
+from hdptopics.text.parsed import Parsed, TermPlaces
 from hdptopics.text.tokens import Document, Tokenizer, Tokens, cased_keys, keys_of, tokenise
 
 _HASHES = ("boilerplate", "phrases", "codes", "names")
@@ -85,7 +85,7 @@ class Rules:
         content[odd[kernels.look_up(tokens.hashes[odd], self.codes) >= 0]] = True
         return content | tokens.among(self.kept_keys)
 
-    def terms(self, parsed: Parsed) -> tuple[Terms, np.ndarray]:
+    def terms(self, parsed: Parsed) -> tuple[TermPlaces, np.ndarray]:
         """The terms that may count, and their hashes."""
         tokens, free = parsed.tokens, self.free(parsed)
         content, odd = self.content(tokens, free), free & (tokens.forms == kernels.ODD)
@@ -95,7 +95,7 @@ class Rules:
         denied = parsed.denied(lengths)
         lengths[denied.places], keys[denied.places] = denied.lengths, keys_of(parsed.spelled(denied))
         places = np.flatnonzero(lengths > 0)
-        terms, keys = Terms(places, lengths[places], np.full(len(places), -1)), keys[places]
+        terms, keys = TermPlaces(places, lengths[places], np.full(len(places), -1)), keys[places]
         terms.negations[np.searchsorted(places, denied.places)] = denied.negations
         kept = kernels.look_up(keys, self._dropped_keys) < 0
         return (terms, keys) if kept.all() else (terms.only(kept), keys[kept])
