@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 from click.testing import CliRunner
 
+from hdptopics import TopicModel
 from hdptopics.cli import main
 
 SYLLABLES = ["".join(pair) for pair in product("bdgklmprtvz", "aiou")]
@@ -90,7 +91,9 @@ class User:
 
 @pytest.fixture
 def user(tmp_path, monkeypatch):
+    """The planted words mean nothing, so no encoder is used unless a test names one."""
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setitem(TopicModel.__init__.__kwdefaults__, "encoder", "none")
     return User()
 
 
@@ -106,7 +109,7 @@ def first_run(tmp_path_factory):
         team=["red" if row % 2 else "blue" for row in rows],
         text=texts,
     )
-    columns = "--id", "key", "--date", "day", "--group", "team"
+    columns = "--id", "key", "--date", "day", "--group", "team", "--encoder", "none"
     return folder, user.json("fit", folder / "first.csv", "--out", folder / "run", *columns)
 
 

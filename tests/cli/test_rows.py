@@ -27,6 +27,7 @@ def test_filters_choose_the_rows_that_pandas_does(user, run):
     cases = [
         ({"topic": 1}, rows["topic"] == 1),
         ({"topic": [0, 3], "unsure": False}, rows["topic"].isin([0, 3]) & ~rows["unsure"]),
+        ({"topic": -1}, rows["topic"].isna()),
         ({"unsure": True}, rows["unsure"]),
         ({"group": "RED"}, rows["team"].str.strip().str.lower() == "red"),
         ({"since": "2024-02-10", "until": "2024-03"}, rows["day"].between("2024-02-10", "2024-03-31")),

@@ -81,7 +81,9 @@ modelling = _together(
 
 
 filters = _together(
-    click.option("--topic", metavar="ID", type=int, multiple=True, help="Only rows of these topics."),
+    click.option(
+        "--topic", metavar="ID", type=int, multiple=True, help="Only rows of these topics; -1 for none."
+    ),
     click.option("--unsure/--sure", default=None, help="Only the doubtful rows, or only the others."),
     click.option("--group", metavar="NAME", multiple=True, help="Only rows of these groups."),
     click.option("--since", metavar="DATE", help="The first day, month or year, like 2024-03-31."),

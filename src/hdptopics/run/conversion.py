@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import date
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -17,6 +18,7 @@ from hdptopics.run import alerts, layout, learning, parts, repeats, scoring
 from hdptopics.run.parts import Rows
 from hdptopics.run.record import Record, Style
 from hdptopics.run.results import Roles
+from hdptopics.run.scoring import Placed
 from hdptopics.run.state import State
 from hdptopics.run.store import damaged
 
@@ -50,11 +52,14 @@ def _replay(state: State, home: Path, folder: Path, later: list[Path]) -> None:
         part = next(stored, None) or learning.add_rows(
             state, old.rows, repeats.keys(old.rows, old.rows.roles.id), documents.vectors, old.update
         )
-        placement, status, scored = model.place(documents), documents.status, model.n_updates_
+        placed = Placed.of(model, documents)
         if old.shares is not None:  # so that each row keeps the topic that the user has seen
-            placement = placement._replace(shares=_sparse(old.shares))
-            status, scored = old.results["status"].to_numpy(), old.results["update"][0].as_py()
-        scoring.keep_placement(state, part, placement, status, scored)
+            placed = Placed(
+                replace(documents, status=old.results["status"].to_numpy()),
+                placed.placement._replace(shares=_sparse(old.shares)),
+                old.results["update"][0].as_py(),
+            )
+        placed.keep(state, part)
         sample += WordSample.of(documents.counts, model.words_)
     record.columns, record.sources, record.notes = manifest["columns"], manifest["sources"], manifest["notes"]
     state.put_arrays("sample", *sample.export())

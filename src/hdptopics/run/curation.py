@@ -23,20 +23,19 @@ def merge(state: State, model: "TopicModel", topics: Sequence[int]) -> Step:
     if len(topics) < 2:
         raise InputError("A merge needs two topics or more.")
     action = f"merge of {state.called(topics)}"
-    return _step(state, model, "merge", action, [model.merge(*topics)], place=False)
+    return _step(state, model, "merge", action, [model.merge(*topics)])
 
 
 def regroup(state: State, model: "TopicModel", n_topics: int) -> Step:
     model.regroup(n_topics)
-    return _step(state, model, "regroup", f"regrouping into {n_topics} topics", None, place=False)
+    return _step(state, model, "regroup", f"regrouping into {n_topics} topics", None)
 
 
 def split(state: State, model: "TopicModel", topic: int) -> Step:
     live = model.resolve(topic)
     places = np.flatnonzero(state.column("topic") == live)[-SPLIT_ROWS:]
     new = model.split(live, rows=scoring.stored_documents(state, model, places) if len(places) else None)
-    divided = not np.array_equal(model.tree_.leaves.ids, state.tree.leaves.ids)
-    return _step(state, model, "split", f"split of {state.called([live])}", [live, new], place=divided)
+    return _step(state, model, "split", f"split of {state.called([live])}", [live, new])
 
 
 def add_codebook(state: State, model: "TopicModel", codebook: "DataFrame") -> Step:
@@ -73,7 +72,8 @@ def _teach(state: State, model: "TopicModel", given: Mapping[int, int | str]) ->
     numbers = sorted(topics)
     places = np.array(numbers) - 1
     documents = Documents.joined(list(scoring.stored_documents(state, model, places)))
-    ids = [int(topic) for topic in model.correct(documents, [topics[row] for row in numbers])]
+    everything = scoring.stored_documents(state, model)
+    ids = model.correct(documents, [topics[row] for row in numbers], rows=everything).tolist()
     action = f"correction of {_rows(len(numbers))} to {state.called(topics.values())}"
     state.store.begin("correct", action)
     state.put_by_id("decisions", decisions | dict(zip(numbers, ids, strict=True)))
@@ -83,7 +83,13 @@ def _teach(state: State, model: "TopicModel", given: Mapping[int, int | str]) ->
 
 
 def _step(
-    state: State, model: "TopicModel", kind: str, action: str, touched: list[int] | None, *, place: bool
+    state: State,
+    model: "TopicModel",
+    kind: str,
+    action: str,
+    touched: list[int] | None,
+    *,
+    place: bool = False,
 ) -> Step:
     state.store.begin(kind, action)
     moved = _settle(state, model, state.column("topic"), place=place)
@@ -92,6 +98,7 @@ def _step(
 
 def _settle(state: State, model: "TopicModel", before: np.ndarray, *, place: bool) -> np.ndarray:
     """Store the model and code every row, placing it again if the subtopics have changed. Say which moved."""
+    place = place or not np.array_equal(model.tree_.leaves.ids, state.tree.leaves.ids)
     scoring.keep_model(state, model)
     if place:
         scoring.place_again(state, model)

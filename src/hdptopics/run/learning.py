@@ -1,7 +1,7 @@
 """`fit` and `update`: learn from documents, and put them and what was found in the store."""
 
 import logging
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
 from os import PathLike
 from pathlib import Path
@@ -21,6 +21,7 @@ from hdptopics.run.inputs import Batch, Staged, read_table, without_repeats, wor
 from hdptopics.run.parts import Rows, recut
 from hdptopics.run.record import Part
 from hdptopics.run.results import Inputs, Progress, Reading, Update
+from hdptopics.run.scoring import Placed
 from hdptopics.run.state import State
 
 if TYPE_CHECKING:
@@ -61,7 +62,7 @@ def fit(state: State, batch: Batch, model: "TopicModel", workers: Executor, prog
             if checkpoint.exists():
                 log.info("Run the same command again to go on from here.")
             raise
-        _enter(state, batch, staged, model, progress)
+        _enter(state, batch, staged, model, workers, progress)
     scoring.finish(state)
 
 
@@ -80,7 +81,7 @@ def update(state: State, inputs: Inputs, reading: Reading, model: "TopicModel", 
         state.store.begin("update", f"update with {batch.names()}")
         learn = model.partial_fit if batch.words is None else model.partial_fit_counts
         _learn(learn, batch, staged, workers, progress)
-        parts = _enter(state, batch, staged, model, progress)
+        parts = _enter(state, batch, staged, model, workers, progress)
     new, earlier = scoring.code(state, parts), record.parts[: -len(parts)]
     alike = scoring.codes_alike(before, state.tree, subtopics)
     scoring.finish(state, (state.summary if alike else scoring.code(state, earlier)) + new)
@@ -116,14 +117,12 @@ def _keys(state: State, part: Part, id_column: str | None) -> np.ndarray:
 def _learn(learn: Any, batch: Batch, staged: list[Staged], workers: Executor, progress: Progress) -> None:
     progress("Learning", 0, None)
     paths = [part.path for part in staged]
-    if batch.words is not None:
+    if batch.words is None:
+        weights = np.concatenate([part.read().weights() for part in staged]) if batch.roles.weight else None
+        learn(workers.blocks(_texts, paths), sample_weight=weights, callback=progress)
+    else:
         counts = workers.blocks(partial(_counts, batch.words), paths)
         learn((counts if counts.remote else Blocks(iter(counts))).matrix(), batch.words)
-    elif batch.roles.weight:
-        weights = np.concatenate([part.read().weights() for part in staged])
-        learn(workers.blocks(_texts, paths), sample_weight=weights)
-    else:
-        learn(workers.blocks(_texts, paths))
 
 
 def _counts(words: list[str], path: Path) -> list[Any]:
@@ -136,16 +135,31 @@ def _texts(path: Path) -> Iterable[Any]:
     return read(Rows.read(path).texts())
 
 
+def _placed(model: "TopicModel", staged: list[Staged], workers: Executor) -> Iterator[Placed]:
+    """A cluster reads the rows afresh, since those that the model holds would have to pass through here."""
+    if workers.remote:
+        return workers.map(
+            lambda path: Placed.of(model, Rows.read(path).documents(model)), [p.path for p in staged]
+        )
+    return (Placed.of(model, documents) for documents in recut(model.last_documents(), map(len, staged)))
+
+
 def _enter(
-    state: State, batch: Batch, staged: list[Staged], model: "TopicModel", progress: Progress
+    state: State,
+    batch: Batch,
+    staged: list[Staged],
+    model: "TopicModel",
+    workers: Executor,
+    progress: Progress,
 ) -> list[Part]:
     """Store a batch that the model has just learned from, and the model."""
     record, sample, parts = state.record, scoring.word_sample(state), list[Part]()
-    for part, learned in zip(staged, recut(model.last_documents(), map(len, staged)), strict=True):
+    progress("Saving", 0, len(staged))
+    for part, placed in zip(staged, _placed(model, staged, workers), strict=True):
+        parts.append(add_rows(state, part.read(), part.keys, placed.documents.vectors, model.n_updates_))
+        placed.keep(state, parts[-1])
+        sample += WordSample.of(placed.documents.counts, model.words_)
         progress("Saving", len(parts), len(staged))
-        parts.append(add_rows(state, part.read(), part.keys, learned.vectors, model.n_updates_))
-        scoring.place(state, model, parts[-1], learned)
-        sample += WordSample.of(learned.counts, model.words_)
     state.put_arrays("sample", *sample.export())
     _add_columns(record.columns, batch.columns)
     record.sources |= batch.fingerprints

@@ -100,7 +100,7 @@ def _shares(state: State) -> Iterator[Output]:
 
 def _part_shares(state: State, part: Part, path: Path, _: list[int]) -> None:
     rows, (results, ids) = state.rows(part), state.results(part)
-    coding = state.tree.code(state.placement(part), state.decisions[part.span])
+    coding = state.coding(part)
     shares = documents.share_columns(coding.shares[:, np.searchsorted(coding.ids, ids)], coding.topic)
     _write_shares(path, ids, [results["row"], rows.column(rows.roles.id), *shares])
 

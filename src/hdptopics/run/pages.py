@@ -39,7 +39,10 @@ def select(state: State, filters: Filters) -> np.ndarray:
 
 def _tests(state: State, filters: Filters) -> Iterator[np.ndarray]:
     if (topic := filters.get("topic")) is not None:
-        yield np.isin(state.column("topic"), list(map(state.lineage.resolve, np.atleast_1d(topic).tolist())))
+        resolve = state.lineage.resolve
+        yield np.isin(
+            state.column("topic"), [t if t == -1 else resolve(t) for t in np.atleast_1d(topic).tolist()]
+        )
     if (unsure := filters.get("unsure")) is not None:
         yield state.column("unsure") == unsure
     if group := filters.get("group"):

@@ -37,7 +37,7 @@ class Reading(TypedDict, total=False):
 class Filters(TypedDict, total=False):
     """Which rows, and in what order. A row must pass all that are given."""
 
-    topic: int | Sequence[int] | None
+    topic: int | Sequence[int] | None  #: -1 for the rows that have none
     unsure: bool | None
     group: str | Sequence[str] | None
     since: object  #: the first day, as a date or ISO text

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -56,31 +56,43 @@ def stored_documents(
     state: State, model: "TopicModel", places: np.ndarray | None = None
 ) -> Iterator[Documents]:
     """The rows at these rising places, or else all, a part at a time. Nothing is encoded again."""
-    decided = state.decisions
     for part, own in state.by_part(np.arange(state.record.rows) if places is None else places):
-        documents = state.rows(part)[own].documents(model, state.vectors(part)[own])
-        yield replace(documents, decisions=decided[part.span][own])
+        yield state.rows(part)[own].documents(model, state.vectors(part)[own])
 
 
-def place(state: State, model: "TopicModel", part: Part, documents: Documents) -> None:
-    keep_placement(state, part, model.place(documents), documents.status, model.n_updates_)
+class Placed(NamedTuple):
+    """What the model makes of a part's rows. It holds until they are placed again, whatever the tree."""
 
+    documents: Documents
+    placement: Placement
+    update: int
 
-def keep_placement(state: State, part: Part, placement: Placement, status: np.ndarray, update: int) -> None:
-    coded = pa.array(status, pa.string()).dictionary_encode()
-    state.put_placement(part, placement)
-    codes, names = np.array(coded.indices, np.int8), coded.dictionary.to_pylist()
-    state.put_arrays(part.item("status"), {"codes": codes}, [names, update])
-    state.record.statuses[str(part.first)] = dict(zip(names, np.bincount(codes).tolist(), strict=True))
+    @classmethod
+    def of(cls, model: "TopicModel", documents: Documents) -> "Placed":
+        return cls(documents, model.place(documents), model.n_updates_)
+
+    def keep(self, state: State, part: Part) -> None:
+        shares, coded = (
+            self.placement.shares,
+            pa.array(self.documents.status, pa.string()).dictionary_encode(),
+        )
+        codes, names = np.array(coded.indices, np.int8), coded.dictionary.to_pylist()
+        arrays = {name: getattr(shares, name) for name in ("data", "indices", "indptr")}
+        arrays |= {"familiarity": self.placement.familiarity, "status": codes}
+        arrays |= {"taught": self.documents.decisions.astype(np.int32)}
+        meta = {"shape": shares.shape, "statuses": names, "update": self.update}
+        state.put_arrays(part.item("placement"), arrays, meta)
+        state.record.subtopics = max(state.record.subtopics, shares.shape[1])
+        state.record.statuses[str(part.first)] = dict(zip(names, np.bincount(codes).tolist(), strict=True))
 
 
 def place_again(state: State, model: "TopicModel") -> None:
     for part, documents in zip(state.record.parts, stored_documents(state, model), strict=True):
-        place(state, model, part, documents)
+        Placed.of(model, documents).keep(state, part)
 
 
 def coded_rows(state: State, part: Part) -> CodedRows:
-    rows, coding = state.rows(part), state.tree.code(state.placement(part), state.decisions[part.span])
+    rows, coding = state.rows(part), state.coding(part)
     groups = rows.column(rows.roles.group) if rows.roles.group else None
     dates = rows.dates() if rows.roles.date else None
     return CodedRows(
@@ -95,7 +107,7 @@ def code(state: State, parts: list[Part], *, remember: bool = False) -> Summary:
     """
     summary = Summary()
     for part in parts:
-        make, items = partial(_coded, state, part), ["tree", *map(part.item, ("rows", "placement", "status"))]
+        make, items = partial(_coded, state, part), ["tree", *map(part.item, ("rows", "placement"))]
         decided = state.decisions[part.span].tobytes()
         table, own = state.kept(part.item("coded"), items, make, decided) if remember else make()
         state.store.put(part.item("results"), table)
@@ -104,9 +116,9 @@ def code(state: State, parts: list[Part], *, remember: bool = False) -> Summary:
 
 
 def _coded(state: State, part: Part) -> tuple[memoryview, Summary]:
-    rows, (arrays, (names, update)) = coded_rows(state, part), state.arrays(part.item("status"))
-    status = pa.DictionaryArray.from_arrays(arrays["codes"], pa.array(names, pa.string()))
-    table = results(rows.coding, status, update, rows.numbers)
+    rows, (arrays, meta) = coded_rows(state, part), state.arrays(part.item("placement"))
+    status = pa.DictionaryArray.from_arrays(arrays["status"], pa.array(meta["statuses"], pa.string()))
+    table = results(rows.coding, status, meta["update"], rows.numbers)
     table = table.append_column("decided", pa.array(state.decisions[part.span] != UNDECIDED))
     return packed(table, rows.coding.ids.tolist()), Summary.of(rows)
 

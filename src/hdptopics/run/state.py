@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from hdptopics.findings import Summary, Topics
     from hdptopics.models.topic_model import TopicModel
     from hdptopics.run.parts import Rows
-    from hdptopics.tree import Lineage, Placement, Tree
+    from hdptopics.tree import Coding, Lineage, Tree
 
 MOST_CALLED = 4
 
@@ -165,20 +165,17 @@ class State:
     def vectors(self, part: Part) -> "np.ndarray":
         return self.arrays(part.item("vectors"))[0]["vectors"]
 
-    def placement(self, part: Part) -> "Placement":
+    def coding(self, part: Part) -> "Coding":
+        """Under today's tree. The user's word on a row outranks what the model was taught of its text."""
+        import numpy as np
         from scipy.sparse import csr_array
 
         from hdptopics.tree import Placement
 
-        arrays, shape = self.arrays(part.item("placement"))
-        shares = csr_array((arrays["data"], arrays["indices"], arrays["indptr"]), shape=tuple(shape))
-        return Placement(shares, arrays["familiarity"])
-
-    def put_placement(self, part: Part, placement: "Placement") -> None:
-        shares = placement.shares
-        arrays = {name: getattr(shares, name) for name in ("data", "indices", "indptr")}
-        self.put_arrays(part.item("placement"), arrays | {"familiarity": placement.familiarity}, shares.shape)
-        self.record.subtopics = max(self.record.subtopics, shares.shape[1])
+        (arrays, meta), decided = self.arrays(part.item("placement")), self.decisions[part.span]
+        shares = csr_array((arrays["data"], arrays["indices"], arrays["indptr"]), shape=tuple(meta["shape"]))
+        placement = Placement(shares, arrays["familiarity"])
+        return self.tree.code(placement, np.where(decided < 0, arrays["taught"], decided))
 
     def statuses(self, parts: Iterable[Part]) -> dict[str, int]:
         """How many rows of these parts have each status."""

@@ -66,7 +66,7 @@ def _staged(stack: ExitStack, root: Path, parent: Path, batch: Batch, workers: E
 def _coded(model: "TopicModel", shape: documents.Layout, shares: bool, piece: tuple[Path, int]) -> pa.Table:
     rows, first = Rows.read(piece[0]), piece[1]
     found = rows.documents(model)
-    coding, numbers = model.tree_.code(model.place(found)), np.arange(len(rows)) + first + 1
+    coding, numbers = model.tree_.code(model.place(found), found.decisions), np.arange(len(rows)) + first + 1
     results = scoring.results(coding, pa.array(found.status, pa.string()), model.n_updates_, numbers)
     return shape.table(rows, results, documents.share_columns(coding.shares, coding.topic) if shares else ())
 
