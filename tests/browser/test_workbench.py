@@ -113,17 +113,18 @@ def test_rows_are_filtered_and_searched(bench, run):
     expect(page.locator("blockquote")).to_contain_text(TAGS)
 
 
-def test_all_that_a_search_finds_can_be_moved(bench, run):
+def test_all_that_a_search_finds_can_be_moved_and_learned_from(bench, run):
     printer, found = ids(run)["printer"], week()["message"].str.contains("courier")
     page = bench("#rows?q=courier")
     press(page, "Move them all")
     page.click(f"[role=option]:has(.id:text-is('{printer}'))")
-    expect(page.locator(".status .primary")).to_be_visible()
+    press(page, f"Let similar rows follow your {found.sum()} moves")
+    expect(page.locator(".status .primary")).to_be_hidden()
     decided = [row for row in run.page(limit=None).rows if row.decided]
     assert [(row.row - 1, row.topic) for row in decided] == [(n, printer) for n in np.flatnonzero(found)]
 
 
-def test_rows_move_to_a_new_topic_and_similar_ones_follow(bench, run):
+def test_rows_move_to_a_new_topic(bench, run):
     page = bench(f"#topic-{ids(run)['parcel']}?order=row")
     page.check("[data-row='1'] input")
     page.click("[data-row='9'] input", modifiers=["Shift"])
@@ -131,8 +132,6 @@ def test_rows_move_to_a_new_topic_and_similar_ones_follow(bench, run):
     page.keyboard.type("Lost post")
     page.click("text=New topic: Lost post")
     expect(page.locator(".rail")).to_contain_text("Lost post")
-    press(page, "Let similar rows follow your 3 moves")
-    expect(page.locator(".status .primary")).to_be_hidden()
     assert [topic_of(run, row) for row in (1, 5, 9)] == ["Lost post"] * 3
 
 

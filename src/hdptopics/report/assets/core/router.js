@@ -34,7 +34,7 @@ const here = () => ({ scroll: scrollY, key: main.contains(document.activeElement
 
 async function draw(place, takeFocus) {
   const drawing = ++drawings;
-  const current = route();
+  const [current, focused] = [route(), document.activeElement];
   const content = await current.view.draw(current);
   if (drawing !== drawings) return;
   const { scroll, key } = place ?? here();
@@ -43,7 +43,8 @@ async function draw(place, takeFocus) {
   document.title = `${title.textContent} · ${data.title}`;
   dispatchEvent(new Event("drawn"));
   const focus = [...main.querySelectorAll("[data-key]")].find((element) => element.dataset.key === key);
-  (focus ?? (takeFocus ? title : null))?.focus({ preventScroll: true });
+  const movedOn = ![focused, document.body].includes(document.activeElement); // while the view was being fetched
+  if (!movedOn) (focus ?? (takeFocus ? title : null))?.focus({ preventScroll: true });
   scrollTo(0, scroll);
 }
 

@@ -38,7 +38,9 @@ function addCategory() {
   ];
   async function add({ codebook, ...category }) {
     if (codebook.name) return change("codebook", await upload(codebook));
-    return open((await change("category", category)).topics[0].id);
+    await change("category", category);
+    const added = data.topics.find((topic) => topic.label === category.name.trim());
+    return added && open(added.id);
   }
   ask("Add a category", fields, "Add", add);
 }

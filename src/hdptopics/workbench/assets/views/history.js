@@ -3,13 +3,12 @@ import { button, hint } from "../../../report/assets/core/controls.js";
 import { data } from "../../../report/assets/core/data.js";
 import { fill, html, theirs } from "../../../report/assets/core/dom.js";
 import { capitalised, counted } from "../../../report/assets/core/format.js";
-import { shortcut } from "../../../report/assets/core/keys.js";
 import { closer, openDialog } from "../core/dialog.js";
 import { outcome, tell } from "../core/notices.js";
 import { change, lastStep, settled } from "../core/session.js";
 
 // Naming the step makes the server refuse if a change that this tab has not seen has come since.
-async function undo() {
+export async function undo() {
   await settled();
   await change("undo", { step: lastStep() }, { recodes: true });
 }
@@ -26,7 +25,7 @@ function showHistory() {
 }
 
 export function historyBar() {
-  const undoing = button("Undo", undo, { title: "Key: U", disabled: !lastStep(), ...shortcut("u") });
+  const undoing = button("Undo", undo, { disabled: !lastStep() });
   addEventListener("stepped", () => (undoing.disabled = !lastStep()));
   const following = button("", () => change("follow", {}, { recodes: true }), { class: "primary" });
   let shown = null;

@@ -10,6 +10,7 @@ import { get } from "../core/api.js";
 import { tell } from "../core/notices.js";
 import { pickTopic } from "../core/picker.js";
 import { change, send, settled } from "../core/session.js";
+import { undo } from "./history.js";
 import { aboutRow } from "./row.js";
 
 const BATCH = 100;
@@ -60,7 +61,8 @@ function card(row) {
   const other = () => pickTopic("Move this row to", {}, (topic) => decide(row, topic));
   return html("article", { class: likely[0] && colourOf(likely[0]), "data-row": row.row },
     html("div", { class: "card", "aria-live": "polite" }, passage(row.text, likely.flatMap(phrasesOf)), aboutRow(row, copies > 1 && html("b", {}, `${copies} rows say this`))),
-    html("div", { class: "options" }, likely.map(offer), choice("M", other, "Another topic, or a new one…"), choice("S", () => skip(row), "Skip")));
+    html("div", { class: "options" }, likely.map(offer), 
+      html("div", {}, choice("M", other, "Another topic…"), choice("S", () => skip(row), "Skip"), choice("U", undo, "Undo"))));
 }
 
 function finished() {
@@ -75,7 +77,7 @@ async function draw({ params }) {
   const topics = [["", "All topics"], ...data.topics.filter((topic) => topic.unsure || String(topic.id) === params.topic).map((topic) => [topic.id, `${topic.label} (${topic.unsure})`])];
   return html("div", { class: "review" },
     toolbar(heading("Review unsure rows"), field("In", select("topic", topics, params.topic, (topic) => go(link("review", { topic }), { replace: true })))),
-    queue.rows.length ? [hint(`${number(queue.left)} to go, the least sure first. Press the key for the right topic, or U to undo.`), card(queue.rows[0])] : finished());
+    queue.rows.length ? [hint(`${number(queue.left)} to go, the least sure first. Press the key for the right topic.`), card(queue.rows[0])] : finished());
 }
 
 const forget = () => (queue.rows = []);
