@@ -24,7 +24,7 @@ from hdptopics import Run, TopicModel
 INTENTS, FITTED, DAYS, DAILY = 20, 600, 30, 90
 NEWS, NEWS_DAY = 12, 100
 FIRST_FIT, OCTOBER, CRASH_DAYS = "1987-03-06", "1987-10-01", ("1987-10-19", "1987-10-20")
-CRASH = r"(?is)(?=.*\b(?:stocks?|shares|wall street|dow)\b)(?=.*(?:crash|plung|collaps|sell-?off|f[ae]ll))"
+CRASH = r"(?is)(?=.*\b(?:stocks?|shares|wall street|dow)\b)(?=.*(?:crash|plung|collaps|slump|drop|f[ae]ll))"
 NAMED, DORMANT = 20, 3
 
 

@@ -88,6 +88,15 @@ def test_levels_are_groups_and_a_categorical_sets_the_baseline():
     assert effects_of(shares, ordered, "x").loc[(0, "1"), "effect"] == pytest.approx(1)
 
 
+def test_a_baseline_can_be_named(survey):
+    data, shares = survey
+    usual, named = (effects_of(shares, data, "region", baseline=name)["effect"] for name in (None, "NORTH"))
+    assert named[0, "east"] == pytest.approx(-usual[0, "north"])
+    assert named[0, "west"] == pytest.approx(usual[0, "west"] - usual[0, "north"])
+    with pytest.raises(InputError, match="not one of east, north, west"):
+        effects_of(shares, data, "region", baseline="south")
+
+
 @pytest.mark.parametrize(
     ("columns", "message"),
     [

@@ -24,8 +24,11 @@ class Variable(NamedTuple):
     unit: str = "per unit"
 
     @classmethod
-    def of(cls, column: pd.Series) -> "Variable":
+    def of(cls, column: pd.Series, baseline: object = None) -> "Variable":
+        """A `baseline` makes any column a category."""
         name, cells = str(column.name), columns.cells(column)
+        if baseline is not None:
+            return _category(name, cells, []).against(baseline)
         if column.dtype == "category":
             return _category(name, cells, columns.cells(column.cat.categories))
         try:
@@ -34,6 +37,16 @@ class Variable(NamedTuple):
             if all(is_date(cell) or is_missing(cell) for cell in set(cells)):
                 return _time(name, columns.days(cells, name))
             return _category(name, cells, [])
+
+    def against(self, baseline: object) -> "Variable":
+        """The same category with this level first."""
+        levels, (wanted,) = self.levels or [], columns.cells([baseline])
+        keys = [columns.group_key(level) for level in levels]
+        if columns.group_key(wanted) not in keys:
+            raise InputError(f"The baseline {wanted!r} is not one of {', '.join(levels)}, in {self.name!r}.")
+        first = keys.index(columns.group_key(wanted))
+        values = np.where(self.values == first, 0, self.values + (self.values < first))
+        return self._replace(values=values, levels=[levels[first], *levels[:first], *levels[first + 1 :]])
 
     def within(self, rows: np.ndarray) -> "Variable":
         """The same for some rows, with the levels that they have."""

@@ -28,13 +28,15 @@ def effects(
     adjust: Sequence[str] = (),
     cluster: str | None = None,
     labels: Mapping[int, str] | None = None,
+    baseline: object = None,
 ) -> pd.DataFrame:
     """Regress each topic's share on the column `by` and those to `adjust` for. `data` has a row for each row.
 
     The result has a row for each topic and each level of `by` but its baseline, surest first.
     """
     outcomes = _gathered(blocks, len(data))
-    variables = [Variable.of(_column(data, name)) for name in dict.fromkeys([by, *adjust])]
+    variables = [Variable.of(_column(data, by), baseline)]
+    variables += [Variable.of(_column(data, name)) for name in dict.fromkeys(adjust)]
     known = np.all([~np.isnan(variable.values) for variable in variables], axis=0)
     rows = np.flatnonzero(known & (outcomes.topic >= 0) & (outcomes.weights > 0))
     variables = [variable.within(rows) for variable in variables]

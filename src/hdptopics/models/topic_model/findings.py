@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from hdptopics.report import Report
 
 Column = Iterable[Any] | None
-UNLISTED = ("n_jobs", "verbose", "codebook", "encoder")  # these change no result, or are described apart
+UNLISTED = ("n_jobs", "verbose", "codebook")  # these change no result, or are described apart
 
 
 class TopicFindings:
@@ -69,7 +69,7 @@ class TopicFindings:
         self, summary: Summary, coherence: Mapping[int, float], read: Reader | None
     ) -> Findings:
         """The findings of rows that were summarised elsewhere."""
-        parameters = self.get_params() | {"language": self.language_}
+        parameters = self.get_params() | {"language": self.language_, "encoder": self.encoder_}
         procedure = Procedure(
             settings={name: _plain(value) for name, value in parameters.items() if name not in UNLISTED},
             encoder=None if self.encoder_ == "none" else self.encoder_description_,
@@ -135,18 +135,19 @@ class TopicFindings:
         *,
         adjust: Any = None,
         cluster: Column = None,
+        baseline: object = None,
         sample_weight: Column = None,
     ) -> "DataFrame":
         """How each topic's share differs with `by`: a category, a number or a date for each text.
 
         `adjust` is a column, a list of columns or a DataFrame, to hold equal. `cluster` names each text's
-        author, or whatever else makes texts alike.
+        author, or whatever else makes texts alike. `baseline` is the category to compare the others with.
         """
         from hdptopics.findings.design import named_columns
         from hdptopics.findings.effects import effects
 
         rows = (rows for rows, _, _ in self._coded(texts, None, None, sample_weight))
-        return effects(rows, *named_columns(by, adjust, cluster), self.topics_.labels)
+        return effects(rows, *named_columns(by, adjust, cluster), self.topics_.labels, baseline)
 
     def stability(self, texts: Column = None, *, refits: int = REFITS) -> dict[int, float]:
         """For each topic, the share of refits, to resamples and with other seeds, in which it recurs."""
