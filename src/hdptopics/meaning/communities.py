@@ -1,7 +1,7 @@
 """Groups of points that link to each other more than chance would have them, by the Louvain method."""
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, diags_array
 
 from hdptopics.core.jit import kernel
 from hdptopics.meaning.space import direction
@@ -9,9 +9,10 @@ from hdptopics.tree.joining import members, numbered
 
 FINENESS = 0.6
 MOST_ODDS = 25
+MANY = 12  #: groups
 CLOSE = 0.15  #: links between two groups, over those within, that make them one
 MAX_PASSES = 20
-NEARNESS = 2.0  #: what a point's cosine with a group's mean counts for, beside the share of its links there
+NEARNESS = 3.0  #: what a point's cosine with a group's mean counts for, beside the share of its links there
 
 
 @kernel
@@ -67,13 +68,15 @@ def penalty_for(links: csr_array, resolution: float, random: np.random.Generator
     """Fine where groups stand clear of each other, and coarse where they blur, as people's categories are.
 
     γ grows with the root of the odds that a link stays inside a group at γ = 1, beyond chance. On noise it is
-    so low that all points form one group.
+    so low that all points form one group. Modularity overlooks small groups among many, so γ grows with the
+    root of their number too.
     """
+    links = links - diags_array(links.diagonal())
     total = float(links.sum()) + 1e-9
     table = between(links, louvain(links, 1 / total, random))
     inside, chance = table.diagonal().sum() / total, np.square(table.sum(axis=1) / total).sum()
     odds = np.clip((inside - chance) / max(1 - inside, 1e-9), 0, MOST_ODDS)
-    return FINENESS * resolution * float(odds) ** 0.5 / total
+    return FINENESS * resolution * float(odds * max(1 / chance / MANY, 1)) ** 0.5 / total
 
 
 def find(

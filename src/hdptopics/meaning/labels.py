@@ -13,7 +13,8 @@ from hdptopics.tree import Tree
 CANDIDATES = 16
 LONGER = 1.0  #: the power of its words by which a phrase is favoured among the candidates
 TYPICAL = 0.25  #: what being common in the topic, and rare elsewhere, counts for beside the cosine
-SECOND = 0.08  #: the cosine that a second phrase must add
+FULLER = 0.1  #: what a phrase gains over a single word, which is nearer to a mean for being vague
+SECOND = 0.1  #: the cosine that a second phrase must add
 
 
 def choose(
@@ -47,11 +48,12 @@ def choose(
 def _ranked(phrases: list[str], points: np.ndarray, merits: np.ndarray, centre: np.ndarray) -> Iterable[str]:
     """Each phrase, and each two that share no word, best first."""
     cosines, alike = points @ centre, points @ points.T
-    alone = cosines + TYPICAL * merits
+    merits = TYPICAL * merits + FULLER * np.minimum([phrase.count(" ") for phrase in phrases], 2) ** 0.5
+    alone = cosines + merits
     scores = {(one,): alone[one] for one in range(len(phrases))}
     for one, other in combinations(np.argsort(-alone).tolist(), 2):
         together = (cosines[one] + cosines[other]) / np.sqrt(2 + 2 * alike[one, other] + 1e-6)
-        scores[one, other] = together + TYPICAL * (merits[one] + merits[other]) / 2 - SECOND
+        scores[one, other] = together + (merits[one] + merits[other]) / 2 - SECOND
     for choice in sorted(scores, key=lambda choice: -scores[choice]):
         if len(choice) == 1 or not echoes(phrases[choice[0]], phrases[choice[1]]):
             yield ", ".join(phrases[one] for one in choice)

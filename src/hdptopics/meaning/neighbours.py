@@ -8,6 +8,7 @@ from hdptopics.core.threads import Threads
 
 LINKED = 16  #: neighbours that a point is linked to
 KEPT = 20  #: the rest stand in for those that leave
+FAR = 0.45  #: of the cosine of the nearest few, below which a link fades
 BLOCK = 256  #: points compared with all others at a time
 ABSENT = np.float32(-2)
 
@@ -70,19 +71,18 @@ def search(points: np.ndarray, known: np.ndarray, threads: Threads) -> tuple[np.
     return found, cosines
 
 
-def graph(found: np.ndarray, cosines: np.ndarray, repeats: np.ndarray) -> csr_array:
-    """Symmetric links. A point that stands for `repeats` more texts is its own neighbour as often."""
-    n_linked = min(LINKED, round(len(found) ** 0.5))
-    near, weights = (
-        found[:, :n_linked],
-        np.maximum(cosines[:, :n_linked], 0) ** POWER * (found[:, :n_linked] >= 0),
-    )
-    starts = np.arange(len(found) + 1) * n_linked
-    links = csr_array((weights.ravel(), np.maximum(near, 0).ravel(), starts), (len(found), len(found)))
-    return csr_array(links + links.T + diags_array(2.0 * np.clip(repeats, 0, n_linked)), dtype=np.float32)
+def graph(found: np.ndarray, cosines: np.ndarray, texts: np.ndarray) -> csr_array:
+    """Symmetric links, of weight 1 unless a neighbour is much further than a point's nearest few.
 
-
-POWER = 1
+    A point that stands for more `texts` than is usual links to itself, and so can be a topic alone.
+    """
+    n_points, n_linked = len(found), min(LINKED, round(len(found) ** 0.5))
+    nearest = np.maximum(cosines[:, : n_linked // 4 + 1].mean(axis=1, keepdims=True), 1e-3)
+    weights = np.clip(cosines[:, :n_linked] / (FAR * nearest), 0, 1) ** 2
+    near, starts = np.maximum(found[:, :n_linked], 0), np.arange(n_points + 1) * n_linked
+    links = csr_array((weights.ravel(), near.ravel(), starts), (n_points, n_points))
+    loops = 2 * np.maximum(texts / max(np.median(texts), 1) - 1, 0)
+    return csr_array(links + links.T + diags_array(loops), dtype=np.float32)
 
 
 def within(links: csr_array, groups: np.ndarray) -> np.ndarray:

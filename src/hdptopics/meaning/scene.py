@@ -29,7 +29,7 @@ class Scene:
         fitted = space.fit(window.documents, shares, word_keys)
         points = np.vstack(in_blocks(window.documents, shares, fitted.points, threads))
         found, cosines = neighbours.search(points, window.neighbours, threads)
-        links = neighbours.graph(found, cosines, window.texts - 1)
+        links = neighbours.graph(found, cosines, window.texts)
         return cls(replace(window, neighbours=found), fitted, points, links)
 
 
