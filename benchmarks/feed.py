@@ -22,6 +22,7 @@ from sklearn.preprocessing import normalize
 from hdptopics import Run, TopicModel
 
 INTENTS, FITTED, DAYS, DAILY = 20, 600, 30, 90
+LARGE_INTENTS = 25  # smaller ones would not last the month
 NEWS, NEWS_DAY = 12, 100
 FIRST_FIT, OCTOBER, CRASH_DAYS = "1987-03-06", "1987-10-01", ("1987-10-19", "1987-10-20")
 CRASH = r"(?is)(?=.*\b(?:stocks?|shares|wall street|dow)\b)(?=.*(?:crash|plung|collaps|slump|drop|f[ae]ll))"
@@ -45,8 +46,9 @@ def draw(questions: pd.DataFrame, seed: int) -> tuple[pd.DataFrame, pd.DataFrame
 
 def steady(questions: pd.DataFrame, encoder: str, seeds: int) -> None:
     alarms, gaps = [], []
+    large = questions[questions["label"].isin(questions["label"].value_counts().index[:LARGE_INTENTS])]
     for seed in range(seeds):
-        rows = draw(questions, seed)[0][: FITTED + DAYS * DAILY]
+        rows = draw(large, seed)[0][: FITTED + DAYS * DAILY]
         with started(rows[:FITTED], encoder, seed) as run:
             days = range(FITTED, len(rows), DAILY)
             alarms += [bool(run.update(rows[start : start + DAILY]).changes) for start in days]
