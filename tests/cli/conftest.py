@@ -11,6 +11,7 @@ from click.testing import CliRunner
 
 from hdptopics import TopicModel
 from hdptopics.cli import main
+from hdptopics.run.spreadsheet import unguarded
 
 SYLLABLES = ["".join(pair) for pair in product("bdgklmprtvz", "aiou")]
 
@@ -76,7 +77,7 @@ class User:
         listed = {topic["id"]: topic["label"] for topic in self.json("topics", folder)["topics"]}
         tables = pd.read_csv(f"{folder}/topics.csv"), hdptopics.load(f"{folder}/model.hdp").topics()
         for table in tables:
-            assert dict(zip(table["id"], table["label"], strict=True)) == listed
+            assert dict(zip(table["id"], map(unguarded, table["label"]), strict=True)) == listed
         rows, shares = pd.read_csv(f"{folder}/documents.csv"), pd.read_parquet(f"{folder}/shares.parquet")
         assert list(shares["row"]) == list(rows["row"]) == list(range(1, len(rows) + 1))
         ok = rows["status"] == "ok"
@@ -84,7 +85,7 @@ class User:
         assert list(shares) == [f"share_{topic}" for topic in sorted(listed)]
         assert shares.sum(axis=1).to_numpy() == pytest.approx(1, abs=1e-4)
         assert list(shares.idxmax(axis=1)) == [f"share_{topic:.0f}" for topic in rows["topic"]]
-        assert list(rows["topic_label"]) == [listed[topic] for topic in rows["topic"]]
+        assert list(map(unguarded, rows["topic_label"])) == [listed[topic] for topic in rows["topic"]]
         page = Path(folder, "report.html").read_text(encoding="utf-8")
         assert all(label in page for label in listed.values())
 

@@ -18,10 +18,13 @@ def test_effects_are_written_follow_names_and_go_when_topics_change(user):
     teams = ["a"] * 45 + ["b"] * 15 + ["a"] * 15 + ["b"] * 45
     user.write("in.csv", text=user.texts([0, 1], 60), team=teams, author=[n % 30 for n in range(120)])
     ids = user.ids(user.json("fit", "in.csv", "--out", "run"))
-    assert "2 of 2 effects" in user.run("effects", "run", "--by", "Team", "--cluster", "author").stdout
+    assert (
+        "2 of 2 effects"
+        in user.run("effects", "run", "--by", "Team", "--cluster", "author", "--baseline", "a").stdout
+    )
     user.run("label", "run", ids[1], "One")
     row = pd.read_csv("run/effects.csv", index_col="label").loc["One"]
-    assert row["effect"] == pytest.approx(0.5 if row["level"] == "b" else -0.5, abs=0.02)
+    assert row["effect"] == pytest.approx(0.5, abs=0.02)
     assert row["low"] < row["effect"] < row["high"]
     assert [Path(name).name for name in user.json("figures", "run")["figures"]] == [
         "topics.svg",

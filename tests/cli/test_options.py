@@ -45,7 +45,7 @@ def test_several_columns_of_text_are_joined_in_every_command(user):
         ["update", "next.csv"],
         ["apply", "next.csv", "--out", "out.csv"],
         ["evaluate", "next.csv"],
-        ["split", 0],
+        ["correct", "fix.csv"],
         ["report", "--rescore"],
     ],
 )
@@ -53,9 +53,7 @@ def test_jobs_limits_a_command_and_is_not_remembered(user, fitted, command, monk
     seen, real = set(), TopicModel.place
     monkeypatch.setattr(TopicModel, "place", lambda model, rows: seen.add(model.n_jobs) or real(model, rows))
     user.write("next.csv", text=user.texts(range(5), 4, 1))
-    user.run("merge", "run", 0, 1, "--jobs", 1)
-    user.run("split", "run", 0, "--jobs", 1)
-    seen.clear()
+    user.write("fix.csv", row=[1], topic=[fitted[1]])
     user.run(command[0], "run", *command[1:], "--jobs", 1)
     assert seen == {1}
     assert Run("run").model.n_jobs is None

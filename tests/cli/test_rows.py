@@ -111,7 +111,7 @@ def test_a_workbook_has_rows_counts_and_codebook_and_text_stays_text(user):
     odd = ["=1+1", "007", "https://example.org", "@x\x07", "{=SUM(A1)}", "_x000D_"]
     run = Run.fit(pd.DataFrame({"text": user.texts([0, 1], 30), "=note": odd * 10}), out="run", text="text")
     run.label(0, "=cmd()")
-    run.save("coded.xlsx")
+    run.export("coded.xlsx")
     book = openpyxl.load_workbook("coded.xlsx")
     assert book.sheetnames == ["Rows", "Counts", "Codebook"]
     assert not any(c.data_type == "f" or c.hyperlink for sheet in book for line in sheet for c in line)

@@ -44,10 +44,10 @@ def test_threads_change_nothing(user, fitted):
     assert Path("1/documents.csv").read_bytes() == Path("4/documents.csv").read_bytes()
 
 
-@pytest.mark.parametrize(("each", "length"), [(6, 8), (3, 20_000)])
-def test_a_few_notes_or_books_give_a_model_and_a_note(user, each, length):
-    result = fit(user, user.texts([0, 1], each, length=length))
-    assert result["status"] == {"ok": 2 * each}
+@pytest.mark.parametrize(("count", "length"), [(12, 4), (4, 10_000)])
+def test_a_few_notes_or_books_give_a_model_and_a_note(user, count, length):
+    result = fit(user, [" ".join(user.texts([n % 4, (n + 1) % 4], 1, n, length)) for n in range(count)])
+    assert result["status"] == {"ok": count}
     assert result["notes"]
 
 

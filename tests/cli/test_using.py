@@ -28,7 +28,7 @@ def test_a_document_scores_alike_alone_and_in_a_batch(user, fitted):
     alone, among = (pd.read_csv(name).drop(columns="row").iloc[-1] for name in ("one.csv", "ten.csv"))
     assert alone.equals(among)
     assert {alone["topic"], alone["topic_2"]} == {fitted[1], fitted[2]}
-    assert alone["topic_share"] == pytest.approx(0.5, abs=0.05)
+    assert alone["topic_share"] + alone["topic_2_share"] == pytest.approx(1, abs=0.01)
 
 
 @pytest.mark.parametrize("out", ["first.csv", "run/documents.csv", "run/shares.parquet/x.parquet", "x.ods"])

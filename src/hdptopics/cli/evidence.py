@@ -1,6 +1,7 @@
 """The commands that give what a paper needs."""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -26,10 +27,11 @@ def stability(root: Path, refits: int | None, n_jobs: int | None) -> Result:
 @click.option("--by", metavar="COL", required=True, help="A column of categories, numbers or dates.")
 @click.option("--adjust", metavar="COL", multiple=True, help="Columns to hold equal.")
 @click.option("--cluster", metavar="COL", help="A column, such as the author, within which rows are alike.")
+@click.option("--baseline", metavar="LEVEL", help="The category to compare the others with.")
 @prints(wording.estimated)
-def effects(root: Path, by: str, adjust: tuple[str, ...], cluster: str | None) -> Result:
+def effects(root: Path, **arguments: Any) -> Result:
     """Estimate how each topic's share differs with a column, and write effects.csv."""
-    return {"folder": str(root), "effects": Run(root).effects(by, adjust, cluster).to_dict("records")}
+    return {"folder": str(root), "effects": Run(root).effects(**arguments).to_dict("records")}
 
 
 @main.command()

@@ -40,7 +40,7 @@ def documents(root: Path, limit: int | None, **filters: Any) -> Result:
 @prints(wording.saved)
 def export(root: Path, out: Path, **filters: Any) -> Result:
     """Write coded rows to a file. An Excel file has the counts and the codebook too."""
-    return {"out": str(out), "rows": Run(root).save(out, **given(filters))}
+    return {"out": str(out), "rows": Run(root).export(out, **given(filters))}
 
 
 @main.command()

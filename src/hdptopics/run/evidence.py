@@ -24,7 +24,9 @@ def stability(state: State, model: "TopicModel", refits: int | None) -> pd.DataF
     return pd.DataFrame(state.table)
 
 
-def effects(state: State, by: str, adjust: Sequence[str], cluster: str | None) -> pd.DataFrame:
+def effects(
+    state: State, by: str, adjust: Sequence[str], cluster: str | None, baseline: str | None
+) -> pd.DataFrame:
     data = pd.DataFrame({name: pages.cells(state, name) for name in filter(None, [by, *adjust, cluster])})
     for name in data:
         if key(name) == key(state.record.roles.date or ""):  # as they were read, with their order settled
@@ -36,6 +38,7 @@ def effects(state: State, by: str, adjust: Sequence[str], cluster: str | None) -
         adjust,
         cluster,
         state.labels,
+        baseline,
     )
     state.store.begin("effects", f"estimate of effects by {by}")
     state.put_json("effects", table.to_dict("records"))

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterable, Iterator, Mapping
+from copy import copy
 from functools import partial
 from os import PathLike
 from pathlib import Path
@@ -138,6 +139,7 @@ def _texts(path: Path) -> Iterable[Any]:
 def _placed(model: "TopicModel", staged: list[Staged], workers: Executor) -> Iterator[Placed]:
     """A cluster reads the rows afresh, since those that the model holds would have to pass through here."""
     if workers.remote:
+        model = copy(model).set_params(n_jobs=1)  # a worker's task has one thread
         return workers.map(
             lambda path: Placed.of(model, Rows.read(path).documents(model)), [p.path for p in staged]
         )

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
+from hdptopics.errors import InputError
 from hdptopics.run.folder import Folder
 from hdptopics.run.results import (
     Alert,
@@ -124,8 +125,16 @@ class RunReading:
         with self._folder.reading() as state:
             return saving.codebook(state, self._model(state), Path(out) if out else None)
 
-    def save(self, out: FilePath, **filters: Unpack[Filters]) -> int:
-        """Write rows to a .csv, .parquet or .xlsx file (with the counts and codebook), and say how many."""
+    def export(self, out: FilePath | None = None, **filters: Unpack[Filters]) -> int:
+        """Write rows to a .csv, .parquet or .xlsx file (with the counts and codebook), and say how many.
+
+        With no `out`, bring the run's own files up to date, which costs nothing if they are.
+        """
+        if out is None:
+            if filters:
+                raise InputError("The run's own files hold every row. Give `out=` to export some.")
+            self._folder.export()
+            return self.overview().rows
         from hdptopics.run import saving
 
         with self._folder.reading() as state:

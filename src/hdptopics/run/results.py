@@ -167,14 +167,14 @@ class Alert:
 
 
 @dataclass(frozen=True)
-class Counted:
+class RowCounts:
     rows: int
     status: dict[str, int]  #: how many rows have each
     unsure: int
 
 
 @dataclass(frozen=True)
-class Update(Counted):
+class Update(RowCounts):
     update: int
     skipped_inputs: list[str]
     repeated_rows: int
@@ -183,13 +183,13 @@ class Update(Counted):
 
 
 @dataclass(frozen=True)
-class Applied(Counted):
+class Applied(RowCounts):
     out: Path | None
     documents: "DataFrame | None"  #: the rows with their topics, unless they went to `out`
 
 
 @dataclass(frozen=True)
-class Evaluation(Counted):
+class Evaluation(RowCounts):
     score: float
     perplexity: float
     coherence: float

@@ -170,12 +170,20 @@ class Run(RunReading):
         with self._folder.changing() as state:
             return evidence.stability(state, self._model(state), refits)
 
-    def effects(self, by: str, adjust: str | Sequence[str] = (), cluster: str | None = None) -> "DataFrame":
+    def effects(
+        self,
+        by: str,
+        adjust: str | Sequence[str] = (),
+        cluster: str | None = None,
+        baseline: str | None = None,
+    ) -> "DataFrame":
         """How each topic's share differs with a column, with those in `adjust` held equal."""
         from hdptopics.run import evidence
 
         with self._folder.changing() as state:
-            return evidence.effects(state, by, [adjust] if isinstance(adjust, str) else adjust, cluster)
+            return evidence.effects(
+                state, by, [adjust] if isinstance(adjust, str) else adjust, cluster, baseline
+            )
 
     def report(
         self, out: FilePath | None = None, *, with_text: bool | None = None, title: str | None = None
@@ -190,10 +198,6 @@ class Run(RunReading):
             state.put_json("style", state.style.changed(title, with_text))
         self.export()
         return self.path / layout.REPORT
-
-    def export(self) -> None:
-        """Bring the CSV files, the report and model.hdp up to date. It costs nothing if they are."""
-        self._folder.export()
 
 
 def load(path: FilePath, **code: Any) -> Any:

@@ -35,6 +35,7 @@ def apply(root: Path, model: "TopicModel", batch: Batch, out: Path | None, worke
     """A Parquet file has all the shares too."""
     if out and out.exists() and any(map(out.samefile, filter(os.path.exists, batch.fingerprints.values()))):
         raise InputError(f"{out} is an input too. Give `out=` another name.")
+    model.set_params(n_jobs=1 if workers.remote else model.n_jobs)  # a worker's task has one thread
     ids = model.tree_.ids.tolist() if out and out.suffix.lower() == ".parquet" else []
     shape = documents.Layout(batch.columns, model.topics_.labels, ids)
     statuses, unsure = Counter[str](), 0

@@ -11,7 +11,7 @@ from hdptopics.workbench.requests import row_filters
 
 
 def _rows(run: Run, path: Path) -> None:
-    run.save(path, **row_filters())
+    run.export(path, **row_filters())
 
 
 def _figures(run: Run, path: Path) -> None:
