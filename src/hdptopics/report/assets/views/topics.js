@@ -27,7 +27,7 @@ const listing = { address: "#overview", order: "size" };
 export const lastListing = () => ({ address: listing.address, topics: ORDERS[listing.order].sort(data.topics) });
 
 function description({ topic, words = [], example }, phrases) {
-  const inLabel = new Set(topic.label.split(", "));
+  const inLabel = new Set(topic.label.toLowerCase().split(", "));
   const shown = [...new Set([...words.slice(0, 6), ...topic.words])].filter((word) => !inLabel.has(word));
   return [
     html("div", { class: "name" }, topicLink(topic.id, phrases), badges(topic)),

@@ -58,8 +58,12 @@ export const treeView = (editing = {}) => ({
   draw() {
     const root = grow();
     const [box, tools, told] = [html("div", { class: "tree" }), html("span"), hint()];
-    const limits = { min: 1, max: editing.mostTopics?.() ?? data.topics.length, oninput: ({ target }) => target.value && target.validity.valid && show(Number(target.value)) };
-    const inputs = [html("input", { type: "range", ...limits }), html("input", { type: "number", "aria-label": "Exact number of topics", ...limits })];
+    const most = editing.mostTopics?.() ?? data.topics.length;
+    const oninput = ({ target }) => target.value && target.validity.valid && show(Number(target.value));
+    const inputs = [
+      html("input", { type: "range", min: 1, max: Math.min(most, 2 * data.topics.length + 10), oninput }),
+      html("input", { type: "number", min: 1, max: most, "aria-label": "Exact number of topics", oninput }),
+    ];
     function show(count) {
       for (const input of inputs) input.value = count;
       fill(box, tree(root, count));

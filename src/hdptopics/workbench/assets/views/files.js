@@ -3,7 +3,6 @@ import { hint, table } from "../../../report/assets/core/controls.js";
 import { fill, html, theirs } from "../../../report/assets/core/dom.js";
 import { post, upload } from "../core/api.js";
 import { listField, problem, textField } from "../core/dialog.js";
-import { showWork } from "../core/notices.js";
 
 const DATE_ORDERS = [["", "Find out"], ["dmy", "dmy: 31/12/2024"], ["mdy", "mdy: 12/31/2024"], ["ymd", "ymd: 24/12/31"]];
 
@@ -40,18 +39,17 @@ export function fileDrop(prompt, next) {
   }
   async function show(uploaded) {
     file = uploaded;
-    showWork({ stage: "Reading the file" });
+    fill(shown, hint("Reading the file…"));
+    fill(below);
     try {
       const preview = await post("preview", await source());
       fill(shown, previewTable(preview));
       fill(below, next(source, preview));
     } catch (error) {
       fill(shown, problem(error.message));
-      fill(below);
       settings.open = true;
     }
     settings.hidden = false;
-    showWork(null);
   }
   function take({ target: { files: [chosen] } }) {
     if (!chosen) return;

@@ -73,8 +73,7 @@ async function rowList({ topic, order, alsoShow }) {
     const found = await fetchPage(queryOf(params, topic?.id ?? params.topic, order), Number(params.page) || 0);
     if (request !== requests) return;
     const { query } = found;
-    const search = query.words ?? query.meaning;
-    const phrases = search ? stems(search).map((each) => [each]) : topic ? phrasesOf(topic) : [];
+    const phrases = query.words ? stems(query.words).map((each) => [each]) : topic ? phrasesOf(topic) : [];
     const turn = (page) => apply({ page }).then(() => box.scrollIntoView());
     fill(box, tally(found),
       html("ul", { class: "texts rows" }, found.rows.map((row) => item(row, phrases, topic))), pager(found.page, found.total, turn));
@@ -113,11 +112,12 @@ function matchingTopics(query) {
 async function draw({ params }) {
   const counts = html("div");
   const query = params.q?.trim();
-  const list = await rowList({ order: query && params.by === "meaning" ? "" : "row", alsoShow: (found) => fill(counts, topicCounts(found)) });
+  const meant = query && params.by === "meaning";
+  const list = await rowList({ order: meant ? "" : "row", alsoShow: (found) => fill(counts, topicCounts(found)) });
   const searchAgain = (values) => (setParams({ ...values, order: null, page: null }), redraw());
   return [
-    toolbar(heading(query ? `Rows for “${query}”` : "Rows"), query && searchChoice(params, searchAgain)),
-    html("div", { class: "columns" }, html("div", { class: "reading" }, list), html("div", {}, query && matchingTopics(query), counts)),
+    toolbar(heading(query ? `Rows for “${query.replaceAll('"', "")}”` : "Rows"), query && searchChoice(params, searchAgain)),
+    html("div", { class: "columns" }, html("div", { class: "reading" }, list), html("div", {}, query && !meant && matchingTopics(query), counts)),
   ];
 }
 

@@ -11,7 +11,7 @@ const ROLES = [
   ["id", "Id", "What names each row"],
   ["weight", "Weight", "Survey weights"],
 ];
-const ENCODERS = [["auto", "Meaning, if it can be"], ["fast", "Meaning, quickly"], ["none", "Words alone"]];
+const ENCODERS = [["auto", "Meaning (best)"], ["fast", "Meaning (faster)"], ["none", "Words alone"]];
 
 function textColumns({ columns, text }) {
   const option = (name) => html("label", {}, html("input", { type: "checkbox", name: "text", value: name, checked: name === text }), theirs(name));
@@ -32,6 +32,6 @@ function settings(source, preview, fitted) {
 export function welcome(fitted) {
   fill(document.querySelector("header"), html("div", {}, html("h1", {}, "Find the topics in your texts"),
     html("p", {}, "Survey answers, tickets, reviews or articles. They stay on this computer.")));
-  fill(document.querySelector("main"), html("h2", {}, "Choose a file"), hint("A CSV, Excel, JSON or Parquet file with one text in each row, or a text file with one on each line."),
+  fill(document.querySelector("main"), html("h2", {}, "Choose a file"), hint("A CSV, Excel, JSON or Parquet file with one text in each row, a text file with one on each line, or an export of mail or papers."),
     fileDrop("Your texts", (source, preview) => settings(source, preview, fitted)));
 }
