@@ -14,7 +14,7 @@ from hdptopics.findings import CodedRows
 from hdptopics.findings.effects import effects
 from hdptopics.tree import Coding
 
-THEMES, WORDS_OF_A_THEME, LENGTH, STRAY = 6, 25, 12, 0.2
+THEMES, WORDS_OF_A_THEME, LENGTH, STRAY = 6, 25, 6, 0.4
 ROWS, ROWS_OF_AN_AUTHOR = 1000, 10
 MEANS = np.array([[0.15, 0.25, 0.15, 0.15, 0.15, 0.15], [0.25, 0.15, 0.15, 0.15, 0.15, 0.15]])
 TRUTH = MEANS[1] - MEANS[0]
