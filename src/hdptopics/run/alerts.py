@@ -1,5 +1,6 @@
 """Find the news in an update, and keep it with that of earlier updates."""
 
+import math
 from datetime import date
 from itertools import groupby
 from typing import TYPE_CHECKING, Any
@@ -15,6 +16,8 @@ from hdptopics.run.state import State
 
 if TYPE_CHECKING:
     from hdptopics.models.topic_model import TopicModel
+
+MOST_PARTS = 25  # of one update, to draw a baseline from, so that a large fit is not read again each day
 
 
 def announce(
@@ -43,9 +46,11 @@ def stored(change: Any) -> dict[str, Any]:
 
 def _baseline(state: State, model: "TopicModel", earlier: list[Part]) -> Summary:
     """Some recent rows as today's model sees them, so that a change in the model is not taken for news."""
-    sizes = [sum(part.rows for part in parts) for _, parts in groupby(earlier, lambda part: part.update)]
-    places = changes.baseline(sizes)
+    updates = [list(parts) for _, parts in groupby(earlier, lambda part: part.update)]
+    spread = [parts[:: math.ceil(len(parts) / MOST_PARTS)] for parts in updates]
+    among = np.concatenate([np.arange(part.first, part.span.stop) for parts in spread for part in parts])
+    places = among[changes.baseline([sum(part.rows for part in parts) for parts in spread])]
     documents = Documents.joined(list(scoring.stored_documents(state, model, places)))
-    updates = np.concatenate([np.full(len(own), part.update) for part, own in state.by_part(places)])
+    arrivals = np.concatenate([np.full(len(own), part.update) for part, own in state.by_part(places)])
     coding = model.tree_.code(model.place(documents))
-    return Summary.of(CodedRows(coding, places + 1, weights=documents.weights, update=updates))
+    return Summary.of(CodedRows(coding, places + 1, weights=documents.weights, update=arrivals))
