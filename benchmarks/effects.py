@@ -87,7 +87,7 @@ def _row(name: str, tables: list[pd.DataFrame], truth: np.ndarray | float) -> No
 
 @click.command()
 @click.option("--corpora", default=200, help="How many to simulate.")
-@click.option("--fits", default=200, help="How many of them to fit topics to as well.")
+@click.option("--fits", default=100, help="How many of them to fit topics to as well.")
 def main(corpora: int, fits: int) -> None:
     click.echo(f"The true effect on theme 0 is {TRUTH[0]:.3f}, or 0 where age is the cause.\n")
     click.echo("| Case | Covered | On theme 0 | Its mean effect | False discoveries |\n|---|---|---|---|---|")

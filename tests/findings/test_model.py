@@ -72,11 +72,15 @@ def test_planted_themes_are_stable(model):
     assert min(model.stability().values()) >= 0.9
 
 
+def test_stable_topics_stay_so_when_merged_by_hand():
+    model = TopicModel(encoder="none").fit(texts(range(6), 600))
+    model.merge(1, 3, 5)
+    assert min(model.stability(refits=3).values()) == 1
+
+
 def test_topics_forced_out_of_noise_are_not():
     noise = [" ".join(words) for words in np.random.default_rng(0).choice(FILLER[:200], (400, 15))]
-    model = TopicModel(encoder="none", moves=False, initial_topics=5, n_topics=5, boilerplate=False).fit(
-        noise
-    )
+    model = TopicModel(encoder="none", n_topics=5, boilerplate=False).fit(noise)
     assert max(model.stability().values()) <= 0.3
 
 

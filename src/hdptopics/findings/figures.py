@@ -25,6 +25,7 @@ INK, FAINT = "#1f5a96", "#9a9a9a"
 MOST_LINES = 25
 MOST_PANELS = 12
 PANELS_ACROSS = 4
+TINY_GROUP = 10  # rows; the intervals of fewer would squeeze every other panel
 LONGEST_LABEL = 42
 STYLE: dict[Any, Any] = {
     "font.size": 8,
@@ -142,6 +143,7 @@ def _groups(findings: "Findings", topics: list[int]) -> Figure:
     groups = findings.groups()
     assert groups is not None
     largest = np.sort(np.argsort(-groups.documents, kind="stable")[:MOST_PANELS])
+    largest = largest[groups.documents[largest] >= min(TINY_GROUP, groups.documents.max())]
     columns = [groups.ids.index(topic) for topic in topics]
     page, panels = _grid(len(largest), 0.5 + LINE * len(topics))
     for axes, row in zip(panels, largest, strict=True):

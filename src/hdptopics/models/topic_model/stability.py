@@ -24,14 +24,19 @@ def stability(model: Any, blocks: Iterable[Documents], refits: int = REFITS) -> 
         raise InputError(f"`refits=` must be at least 1, not {refits}.")
     random = np.random.default_rng(0)
     documents = _sample(blocks, random)
-    ids, topics = model.tree_.ids, _topics(model, documents)
+    ids, topics = model.tree_.ids, model.tree_.code(model.place(documents)).topic
+    merged = [model.resolve(edit.numbers[0]) for edit in model.edits_ if edit.kind == "merge"]
     recurrences = np.zeros(len(ids))
     for seed in random.integers(2**31, size=refits).tolist():
         rows = random.permutation(len(documents))[: round(RESAMPLED * len(documents))]
         refit = model.refitted(documents[rows], seed)
-        if any(edit.kind in ("merge", "regroup") for edit in model.edits_):
-            refit.regroup(min(len(ids), refit.tree_.most_topics))
-        recurrences += best_agreement(ids, topics, _topics(refit, documents)) > AGREEMENT
+        tree, placement = refit.tree_, refit.place(documents)
+        own = tree.code(placement).topic
+        # Fewer rows give fewer topics, so the refit is tried at the model's level too.
+        level = tree.regrouped(int(np.clip(len(ids), len(tree.names), tree.most_topics)))
+        recurs = [best_agreement(ids, topics, found) for found in (own, level.code(placement).topic)]
+        recurs.append(best_agreement(ids, topics, _merged_like(topics, own)) * np.isin(ids, merged))
+        recurrences += np.max(recurs, axis=0) > AGREEMENT
     return dict(zip(ids.tolist(), (recurrences / refits).tolist(), strict=True))
 
 
@@ -47,8 +52,11 @@ def best_agreement(ids: np.ndarray, topics: np.ndarray, others: np.ndarray) -> n
     return np.where(both == both.sum(), 1, kappa).max(axis=1)
 
 
-def _topics(model: Any, documents: Documents) -> np.ndarray:
-    return model.tree_.code(model.place(documents)).topic
+def _merged_like(topics: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """`others` as a user would merge them: each takes the name that most of its rows have in `topics`."""
+    both = np.zeros((others.max() + 2, topics.max() + 2))
+    np.add.at(both, (others + 1, topics + 1), 1)
+    return both.argmax(axis=1)[others + 1]
 
 
 def _sample(blocks: Iterable[Documents], random: np.random.Generator) -> Documents:
