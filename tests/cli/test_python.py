@@ -122,10 +122,13 @@ def test_undo_can_insist_on_the_step_that_was_seen(user, fitted):
 
 
 def test_old_steps_and_undone_rows_leave_the_folder(user, fitted, monkeypatch):
-    monkeypatch.setattr(store, "UNDO_STEPS", 1)
+    monkeypatch.setattr(store, "UNDO_MODELS", 1)
     run = Run("run")
     for n_topics in (4, 3, 2):
         run.regroup(n_topics)
+    for name in "abcdefg":
+        run.label(0, name)
+    assert [entry.undoable for entry in run.history()] == [False] * 3 + [True] * 8
     assert len(list(Path("run/hdptopics-state/models").iterdir())) == 2
     run.update(pd.DataFrame({"text": user.texts([1], 3, 1), "secret": "4929-1234"}))
     run.undo()

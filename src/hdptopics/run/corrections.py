@@ -67,7 +67,7 @@ def _pairs(state: State, table: "DataFrame") -> Pairs:
     rows = _numbers(state, table)
     table, numbers = table.loc[table.index.repeat(list(map(len, rows)))], [row for own in rows for row in own]
     if "topic" in table and "topic_label" in table:
-        return sheets.edits(state.store, numbers, table["topic"].tolist(), table["topic_label"].tolist())
+        return sheets.edits(state, numbers, table["topic"].tolist(), table["topic_label"].tolist())
     return zip(numbers, table[present[0]], strict=True)
 
 

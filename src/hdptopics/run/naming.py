@@ -1,7 +1,7 @@
 """Name a topic, or take a step back. Neither needs the model."""
 
 from hdptopics.errors import InputError
-from hdptopics.run import search, store
+from hdptopics.run import search, sheets
 from hdptopics.run.record import Record
 from hdptopics.run.results import Step, Undone
 from hdptopics.run.state import State
@@ -16,7 +16,7 @@ def label(state: State, topic: int, name: str | None) -> Step:
     state.put_by_id("names", names | ({topic: name} if name else {}))
     labels = state.topics.labels
     state.put_json("table", [row | {"label": labels[row["id"]]} for row in state.table])
-    state.remember_shown(topics=False)
+    sheets.remember(state, recoded=False)
     return Step(action, [row for row in state.table if row["id"] == topic])
 
 
@@ -25,7 +25,7 @@ def undo(state: State, step: int | None) -> Undone:
     last = next((entry for entry in reversed(history) if entry.undoable), None)
     if last is None:
         more = any(entry.kind not in ("fit", "undo") and not entry.undone for entry in history)
-        limit = f": only the last {store.UNDO_STEPS} steps are kept" if more else ""
+        limit = ": only the last steps are kept" if more else ""
         raise InputError(f"There is nothing to undo in {state.root.name}{limit}.")
     if step not in (None, last.step):
         raise InputError(f"The run has changed since: its last step is now the {last.action}.")
@@ -34,5 +34,5 @@ def undo(state: State, step: int | None) -> Undone:
             state.store.unindex(search.entries(state.rows(part), part.first))
     state.store.take_back(last)
     state.record = Record.restore(state.json("record"))
-    state.remember_shown()
+    sheets.remember(state)
     return Undone(last.action, state.record.rows)

@@ -11,6 +11,7 @@ import pyarrow as pa
 
 from hdptopics.blocks.documents import UNDECIDED, Documents
 from hdptopics.findings import CodedRows, Summary, WordSample
+from hdptopics.run import sheets
 from hdptopics.run.documents import DIGITS, RANKS
 from hdptopics.run.parts import packed
 from hdptopics.run.record import Part
@@ -161,7 +162,7 @@ def finish(state: State, summary: Summary | None = None) -> None:
         state.put_json("effects", [])
         log.info("The rows' topics have changed, so the effects are withdrawn. Run `effects` again.")
     tabulate(state)
-    state.remember_shown()
+    sheets.remember(state)
 
 
 def tabulate(state: State) -> None:

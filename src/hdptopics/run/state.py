@@ -198,11 +198,6 @@ class State:
 
         return self.over_parts(name, "results", read)
 
-    def remember_shown(self, *, topics: bool = True) -> None:
-        """Note the labels that exports have from now on, and each row's topic unless that is as before."""
-        column = zlib.compress(self.column("topic").tobytes(), 1) if topics else None
-        self.store.show(dumped(list(self.labels.items())), column)
-
     def over_parts(self, slot: str, kind: str, read: Callable[[Part], "np.ndarray"]) -> "np.ndarray":
         """What `read` gives for each part, as one array, remembered while the items of that kind last."""
         import numpy as np

@@ -16,8 +16,8 @@ from pathlib import Path
 from hdptopics.errors import InputError
 from hdptopics.run.results import Entry
 
-UNDO_STEPS = 5
-SHEETS = 50  # how many steps' topics are remembered, to tell a user's edits from an old export's own cells
+UNDO_STEPS = 100
+UNDO_MODELS = 5  # of those, how many may have changed the model, since each keeps a copy of it
 BUSY_SECONDS = 30  # only for the moment in which another process folds the log into the database
 
 _SCHEMA = """
@@ -91,10 +91,16 @@ class Store:
         return [data for [data] in self._run("SELECT data FROM items WHERE name = ?", [name])]
 
     def begin(self, kind: str, action: str, *, undoable: bool = True) -> None:
-        """Start a step, and forget the versions that only a step too old to undo would uncover."""
-        self._record(kind, action, undoable)
-        recent = "SELECT step FROM steps WHERE undoable ORDER BY step DESC LIMIT ?"
-        self._run(f"UPDATE steps SET undoable = 0 WHERE undoable AND step NOT IN ({recent})", [UNDO_STEPS])
+        self.step += 1
+        time, action = datetime.now(UTC).isoformat("T", "seconds"), action.encode(errors="replace").decode()
+        self._run("INSERT INTO steps VALUES (?, ?, ?, ?, 0, ?)", [self.step, time, kind, action, undoable])
+
+    def forget(self) -> None:
+        """Close the steps that are too old to undo, and drop the versions that only they would uncover."""
+        limits = {"steps WHERE undoable": UNDO_STEPS, "items WHERE name = 'model'": UNDO_MODELS}
+        for steps, most in limits.items():
+            too_old = f"SELECT step FROM {steps} ORDER BY step DESC LIMIT 1 OFFSET ?"
+            self._run(f"UPDATE steps SET undoable = 0 WHERE undoable AND step <= ({too_old})", [most])
         self._run(
             "DELETE FROM items WHERE rowid IN (SELECT old.rowid FROM items old JOIN items new USING (name) "
             "WHERE old.step < new.step AND new.step < (SELECT min(step) FROM steps WHERE undoable))"
@@ -103,16 +109,8 @@ class Store:
     def take_back(self, entry: Entry) -> None:
         self._run("DELETE FROM items WHERE step = ?", [entry.step])
         self._run("UPDATE steps SET undone = 1, undoable = 0 WHERE step = ?", [entry.step])
-        self._record("undo", f"undo of the {entry.action}", undoable=False)
+        self.begin("undo", f"undo of the {entry.action}", undoable=False)
         self._look()
-
-    def _record(self, kind: str, action: str, undoable: bool) -> None:
-        self.step += 1
-        time, action = (
-            datetime.now(UTC).isoformat(timespec="seconds"),
-            action.encode(errors="replace").decode(),
-        )
-        self._run("INSERT INTO steps VALUES (?, ?, ?, ?, 0, ?)", [self.step, time, kind, action, undoable])
 
     def history(self) -> list[Entry]:
         steps = self._run("SELECT * FROM steps ORDER BY step")
@@ -130,14 +128,11 @@ class Store:
         self._run("INSERT INTO words (words) VALUES ('delete-all')")
         self._look()
 
-    def show(self, labels: bytes, topics: bytes | None) -> None:
-        """Remember what exports say after this step. None means that the topics are as before."""
-        self._run("INSERT OR REPLACE INTO shown VALUES (?, ?, ?)", [self.step, labels, topics])
-        recent = "SELECT step FROM shown WHERE topics IS NOT NULL ORDER BY step DESC LIMIT ?"
-        self._run(f"DELETE FROM shown WHERE step < (SELECT min(step) FROM ({recent}))", [SHEETS])
+    def show(self, labels: bytes, topics: bytes) -> None:
+        """Keep, for good, how this step changed what exports say."""
+        self._run("INSERT INTO shown VALUES (?, ?, ?)", [self.step, labels, topics])
 
-    def shown(self) -> Iterator[tuple[bytes, bytes | None]]:
-        """What `show` was given, oldest first."""
+    def shown(self) -> Iterator[tuple[bytes, bytes]]:
         return self._run("SELECT labels, topics FROM shown ORDER BY step")
 
     def index(self, texts: Iterable[tuple[int, str]]) -> None:
@@ -173,7 +168,8 @@ def writing(path: Path) -> Iterator[Store]:
     """Commit if the block succeeds. The caller holds the run's lock."""
     with _explained(path), closing(_connect(path, "mode=rw")) as connection:
         connection.execute("BEGIN IMMEDIATE")
-        yield Store(connection, path)
+        yield (opened := Store(connection, path))
+        opened.forget()
         connection.execute("COMMIT")
 
 
