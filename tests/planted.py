@@ -50,6 +50,21 @@ def planted(n_topics, n_docs, length, seed=0, n_words=5000):
     return documents(topics, n_docs, length, rng), topics
 
 
+def as_counts(words, n_words):
+    """Counts of documents that are given as rows of words."""
+    rows = np.arange(len(words)).repeat(words.shape[1])
+    return sp.csr_matrix((np.ones(words.size, np.int32), (rows, words.ravel())), (len(words), n_words))
+
+
+def equal_themes(n_themes, n_words, seed=0):
+    """Counts and each document's theme. A theme has 30 words, and 15 documents of 8, with 30% stray."""
+    rng, themes = np.random.default_rng(seed), np.arange(n_themes).repeat(15)
+    own = np.array([rng.choice(n_words, 30, replace=False) for _ in range(n_themes)])
+    words = own[themes[:, None], rng.integers(30, size=(len(themes), 8))]
+    stray = rng.random(words.shape) < 0.3
+    return as_counts(np.where(stray, rng.integers(n_words, size=words.shape), words), n_words), themes
+
+
 def stream(n_topics, batches, length=80, seed=0, n_words=5000):
     """A list of count matrices, and the true topics: `n_topics` old ones, then one new theme.
 

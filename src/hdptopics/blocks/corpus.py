@@ -128,5 +128,7 @@ class ShardedCorpus:
             if len(order):
                 yield from (docs[chosen] for chosen in np.array_split(order, math.ceil(len(order) / size)))
 
-    def total(self, function: Task[Shared, Floats], shared: Shared) -> Floats:
-        return self._shards.reduce(function, shared, add)
+    def reduce(
+        self, task: Task[Shared, Result], shared: Shared, combine: Callable[[Result, Result], Result]
+    ) -> Result:
+        return self._shards.reduce(task, shared, combine)

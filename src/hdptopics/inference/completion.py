@@ -7,7 +7,7 @@ from scipy.sparse import csr_array
 
 from hdptopics.core.jit import kernel
 from hdptopics.core.threads import Threads
-from hdptopics.inference.distinct import row_hashes
+from hdptopics.inference.distinct import cell_offsets
 from hdptopics.inference.state import Floats, Ints, Posterior
 
 FOLDS = 5
@@ -16,9 +16,7 @@ Shares = Callable[[Posterior, csr_array, Threads], Floats]
 
 def withhold(counts: csr_array, fold: int) -> tuple[csr_array, csr_array]:
     """Four fifths of the tokens, and the fifth to predict. Each token is withheld in one of the folds."""
-    mixed = np.repeat(row_hashes(counts), np.diff(counts.indptr)) ^ counts.indices.astype(np.uint64)
-    offset = (mixed * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(40)) / 2**24
-    tokens = np.ceil(counts.data, dtype=np.float64)
+    offset, tokens = cell_offsets(counts), np.ceil(counts.data, dtype=np.float64)
     taken = np.floor(tokens * (fold + 1) / FOLDS + offset) - np.floor(tokens * fold / FOLDS + offset)
     seen, unseen = counts.copy(), counts.copy()
     for part, amount in ((seen, tokens - taken), (unseen, taken)):

@@ -7,9 +7,9 @@ from scipy.sparse import csr_array
 
 from hdptopics.core.threads import Threads
 from hdptopics.inference.distinct import Distinct
-from hdptopics.inference.state import Floats
 
 Shared = TypeVar("Shared")
+Result = TypeVar("Result")
 FEW_DOCUMENTS = 100  #: below this, only the broadest topics can show
 
 
@@ -26,5 +26,8 @@ class Corpus(Protocol):
     def minibatches(self, size: int, seed: int) -> Iterator[csr_array]:
         """One shuffled pass over the non-empty documents, in near-equal minibatches."""
 
-    def total(self, function: Callable[[csr_array, Shared, Threads], Floats], shared: Shared) -> Floats:
-        """The sum of `function(block, shared, threads)` over blocks of rows that cover the corpus."""
+    def reduce(
+        self, task: Callable[[csr_array, Shared, Threads], Result], shared: Shared,
+        combine: Callable[[Result, Result], Result],
+    ) -> Result:  # fmt: skip
+        """The results of `task(block, shared, threads)` for blocks that cover the corpus, combined."""

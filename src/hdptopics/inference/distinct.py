@@ -33,6 +33,27 @@ def row_hashes(counts: csr_array, seed: int = 0) -> Ints:
     return out
 
 
+def cell_offsets(counts: csr_array) -> Floats:
+    """A uniform number for each cell, which depends on its document and its word alone."""
+    mixed = np.repeat(row_hashes(counts), np.diff(counts.indptr)) ^ counts.indices.astype(np.uint64)
+    return (mixed * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(40)) / 2**24
+
+
+def thinned(counts: csr_array, max_tokens: float, keep_zeros: bool = False) -> csr_array:
+    """Of each longer document, a sample of about so many whole tokens."""
+    lengths = counts.sum(1)
+    if lengths.max(initial=0) <= max_tokens:
+        return counts
+    kept, result = (
+        np.repeat(max_tokens / np.maximum(lengths, max_tokens), np.diff(counts.indptr)),
+        counts.copy(),
+    )
+    np.copyto(result.data, np.floor(counts.data * kept + cell_offsets(counts)), where=kept < 1)
+    if not keep_zeros:
+        result.eliminate_zeros()
+    return result
+
+
 def rows(counts: csr_array, first: int, last: int) -> csr_array:
     """A range of rows that shares its cells with `counts`. SciPy's slices copy them."""
     indptr = counts.indptr[first : last + 1]
@@ -58,15 +79,16 @@ class Distinct(NamedTuple):
     def joined(self, other: "Distinct", max_cells: float = np.inf) -> "Distinct":
         """The sample of both samples' documents together."""
         docs = vstack([self.docs, other.docs], format="csr")
-        return _lowest(docs, np.r_[self.copies, other.copies], np.r_[self.hashes, other.hashes], max_cells)
+        return lowest(docs, np.r_[self.copies, other.copies], np.r_[self.hashes, other.hashes], max_cells)
 
 
 def distinct(counts: csr_array, seed: int = 0, max_cells: float = np.inf) -> Distinct:
     """The documents with the lowest hashes, up to the one that reaches `max_cells`."""
-    return _lowest(counts, np.ones(counts.shape[0]), row_hashes(counts, seed), max_cells)
+    return lowest(counts, np.ones(counts.shape[0]), row_hashes(counts, seed), max_cells)
 
 
-def _lowest(docs: csr_array, copies: Floats, hashes: Ints, max_cells: float) -> Distinct:
+def lowest(docs: csr_array, copies: Floats, hashes: Ints, max_cells: float) -> Distinct:
+    """The documents with the lowest of these keys, which are equal only for equal documents."""
     cells = np.diff(docs.indptr)
     filled = np.flatnonzero(cells)
     hashes, first, inverse = np.unique(hashes[filled], return_index=True, return_inverse=True)

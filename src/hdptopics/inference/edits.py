@@ -85,14 +85,15 @@ def edited(posterior: Posterior, merges: Sequence[Merge], splits: Sequence[Split
     return Edit(replace(after, kept_whole=whole, kept_apart=apart), target, children, moves)
 
 
-def with_newborn(posterior: Posterior, weight: float) -> Posterior:
-    """The posterior with one more topic, which holds no tokens yet and has this β."""
+def with_newborn(posterior: Posterior, weights: Floats) -> Posterior:
+    """The posterior with more topics, which hold no tokens yet and take these parts of β."""
+    next_tag, old = posterior.next_tag + len(weights), posterior.weights * (1 - weights.sum())
     return replace(
         posterior,
-        counts=np.pad(posterior.counts, ((0, 0), (0, 1))),
-        weights=np.insert(posterior.weights * (1 - weight), -1, weight),
-        tags=np.append(posterior.tags, posterior.next_tag),
-        next_tag=posterior.next_tag + 1,
+        counts=np.pad(posterior.counts, ((0, 0), (0, len(weights)))),
+        weights=np.r_[old[:-1], weights, old[-1]],
+        tags=np.r_[posterior.tags, posterior.next_tag : next_tag],
+        next_tag=next_tag,
     )
 
 

@@ -13,7 +13,7 @@ from hdptopics.inference.predictive.moves import GAIN_PER_TOKEN
 from hdptopics.inference.state import Floats, Ints, Posterior
 
 BIRTH_GAIN = 40.0
-LONG = 50.0  #: tokens, beyond which a document counts for no more
+MOST_TOKENS = 50.0  #: beyond which a document counts for no more
 ERRORS = 1.5  #: gains are skewed toward a few documents, so this is stricter than it looks
 LEAST_DOCUMENTS = 8  #: of which the candidate takes a quarter
 MOST_OVERLAP = 0.6  #: in words, with any old topic
@@ -41,7 +41,7 @@ def new_theme(
         return None
     totals = np.bincount(words, entries.weights)
     base = (BASE * totals / totals.sum()).astype(np.float32)
-    gain, error, shares = trials.propose(entries, np.maximum(likelihood, 1e-20), base, anchors, ITERATIONS)
+    gain, error, shares = trials.propose(entries, likelihood, base, anchors, ITERATIONS)
     if gain <= max(BIRTH_GAIN, GAIN_PER_TOKEN * totals.sum() / resolution, ERRORS * error):
         return None
     # In a young model, a fresh estimate of an old topic also gains, and so does a thin layer of common words.
@@ -63,7 +63,7 @@ def recent_theme(learner: Learner, n_docs: int) -> Candidate | None:
 
 def _tempered(docs: csr_array) -> Floats:
     """Counts with long documents weighed down: a theme must rest on many documents."""
-    scale = np.minimum(1, LONG / docs.sum(1))
+    scale = np.minimum(1, MOST_TOKENS / docs.sum(1))
     return docs.data * np.repeat(scale, np.diff(docs.indptr))
 
 

@@ -27,6 +27,8 @@ BEFORE, AFTER, TABLES, USAGE, SCALE = range(5)  #: the rows of a chunk's sums; t
 #: Neighbours have learned from a token's last share, and hand some of it back. So a margin beyond its
 #: own is left out of each count. Without it, short texts stay spread over many topics.
 WORD_MARGIN = 0.5
+#: With fewer other cells than this, a document's margin shrinks, or nothing of the document would be left.
+NEIGHBOURS = 4
 #: Each update overshoots by this much, which about halves the number of sweeps.
 OVERSHOOT = 0.5
 
@@ -55,6 +57,7 @@ def reassign(
             for k in range(0, width, LANES):
                 add_to(sums, usage + k, if_equal(groups, here, mass, zero))
                 here += LANES
+        left_out = np.float32(1 + margin * min((indptr[d + 1] - indptr[d] - 1) / NEIGHBOURS, 1))
         for k in range(0, width, LANES):
             own = load(sums, usage + k) * copies[d]
             store(sums, scale + k, load(live, k) / (larger(load(sizes, k) - own, 0) + smoothing))
@@ -67,7 +70,7 @@ def reassign(
             for u in range(start, stop):
                 groups, shares = load_groups(slots, u * LANES), load_shares(slots, u * LANES)
                 own_tokens, own_words = (
-                    shares * (np.float32(1) + margin),
+                    shares * left_out,
                     shares * (counts[u] * copies[d] + WORD_MARGIN),
                 )
                 row, draw = words[u] * width, first_draw(u + seed)

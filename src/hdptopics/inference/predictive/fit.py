@@ -11,14 +11,15 @@ from scipy.sparse import csr_array
 from hdptopics.core.threads import Threads
 from hdptopics.inference.corpus import Corpus
 from hdptopics.inference.distinct import rows, rows_within
-from hdptopics.inference.predictive import local, schedule, slots
+from hdptopics.inference.predictive import counting, local, schedule, slots
+from hdptopics.inference.predictive.balance import balanced
+from hdptopics.inference.predictive.discovery import discover
 from hdptopics.inference.predictive.learner import Learner
-from hdptopics.inference.predictive.moves import due, revise, thin_out
+from hdptopics.inference.predictive.moves import ALIKE, SAME_WORDS, due, revise, thin_out, threshold
 from hdptopics.inference.predictive.priors import PROBE_CELLS, learn_eta
 from hdptopics.inference.predictive.schedule import Round, Rule
 from hdptopics.inference.predictive.state import State, adopt
 from hdptopics.inference.state import Floats, Options, Posterior
-from hdptopics.inference.tables import conserved
 
 SAMPLE_CELLS = 4_000_000  #: the most that are searched
 KEPT_CELLS = 1_000_000  #: the most that are kept afterwards, for a stream to go on from
@@ -32,6 +33,7 @@ def start(corpus: Corpus, options: Options, threads: Threads) -> State:
 
 def begin(docs: csr_array, copies: Floats, n_docs: float, options: Options, threads: Threads) -> State:
     """A state that has dealt the cells of shuffled documents to its topics at random, but for a probe."""
+    docs, copies = balanced(docs, copies)
     n_topics, n_probe = options.initial_topics, min(docs.shape[0] // 32, rows_within(docs, PROBE_CELLS))
     counts, weights = (
         np.zeros((docs.shape[1], n_topics), np.float32),
@@ -42,42 +44,48 @@ def begin(docs: csr_array, copies: Floats, n_docs: float, options: Options, thre
     topics = learner.rng.integers(n_topics, size=learner.window.docs.nnz, dtype=np.uint16)
     learner.window.assign(slots.whole(topics), learner.window.n_docs)
     state = replace(learner.state(), probe=rows(docs, 0, n_probe), probe_copies=copies[:n_probe])
-    return replace(state, stage="sorting" if n_topics > 1 else "growing")
+    return replace(state, stage="sorting" if n_topics > 1 else "seeding")
 
 
 def advance(state: State, corpus: Corpus, options: Options, threads: Threads) -> State:
     """One round."""
     if state.stage == "counting":
-        return _count(state, corpus, threads)
-    state = search(state, options, threads)
-    if state.done and state.posterior.sizes.sum() < corpus.n_tokens * (1 - 1e-5):
-        return replace(state, stage="counting")
-    return state
+        return counting.count(state, corpus, options, threads)
+    sampled, state = state.docs.nnz + state.probe.nnz >= SAMPLE_CELLS, search(state, options, threads)
+    return replace(state, stage="counting") if state.done and sampled else state
 
 
 def search(state: State, options: Options, threads: Threads) -> State:
     """One round on the sample."""
-    step = {"sorting": _sort, "growing": _test, "checking": _test, "averaging": _average}[state.stage]
-    return step(state, options, threads)
+    steps = {"sorting": _sort, "seeding": _seed, "growing": _test, "checking": _test, "averaging": _average}
+    return steps[state.stage](state, options, threads)
 
 
 def _sort(state: State, options: Options, threads: Threads) -> State:
     learner = Learner(state, options, threads)
     score = _settle(learner, schedule.SORTING)
-    merged = thin_out(learner, LEAST_TOKENS)
-    return replace(learner.state(), score=score, stage="sorting" if merged else "growing")
+    merged = thin_out(learner, ALIKE, LEAST_TOKENS)
+    return replace(learner.state(), score=score, stage="sorting" if merged else "seeding")
+
+
+def _seed(state: State, options: Options, threads: Threads) -> State:
+    learner = Learner(state, options, threads)
+    score = _settle(learner, Rule())
+    # A few clusters would be blends of broad themes, which splits find better.
+    discover(learner, threshold(learner), least=schedule.MANY_TOPICS)
+    return replace(learner.state(), score=score, stage="growing")
 
 
 def _test(state: State, options: Options, threads: Threads) -> State:
     learner = Learner(state, options, threads)
     if state.stage == "checking" and not state.checks:
-        thin_out(learner)  # early splits can leave a topic of the words that all the others share
+        thin_out(learner, ALIKE)  # early splits can leave a topic of the words that all the others share
     score = _settle(learner, Rule())
     if state.steps >= schedule.MAX_FIT_ROUNDS:
         return replace(learner.state(), score=score, stage="averaging")
     n_topics = learner.posterior.n_topics
     tries = schedule.tries(state.stage, n_topics)
-    n_moves = revise(learner, due(learner, tries), schedule.FIT_ERRORS)
+    n_moves = revise(learner, due(learner, tries), schedule.FIRST_ERRORS if n_topics == 1 else 0)
     outcome = Round(n_topics, n_moves, len(due(learner, tries)), score - state.score)
     stage, checks = schedule.after(state.stage, state.checks, outcome)
     return replace(learner.state(), score=score, stage=stage, checks=checks)
@@ -88,18 +96,9 @@ def _settle(learner: Learner, rule: Rule) -> float:
     state, window = learner.before, learner.window
     times = schedule.sweeps(state.stage, state.checks, window.n_docs, window.docs.nnz)
     learner.sweep(times if window.n_topics > 1 else 1, rule)
-    eta, score = _probe(
-        replace(learner.posterior, counts=np.maximum(window.counts, 0)), state, learner.threads
-    )
+    eta, score = learn_eta(learner.present(), state.probe, state.docs, learner.threads)
     learner.posterior = replace(learner.posterior, eta=eta)
     return score
-
-
-def _probe(posterior: Posterior, state: State, threads: Threads) -> tuple[float, float]:
-    """A better η, and the score. A corpus too small to spare documents is scored on its own."""
-    if state.probe.shape[0]:
-        return learn_eta(posterior, state.probe, threads)
-    return posterior.eta, learn_eta(posterior, state.docs, threads)[1]
 
 
 def _average(state: State, options: Options, threads: Threads) -> State:
@@ -107,6 +106,8 @@ def _average(state: State, options: Options, threads: Threads) -> State:
     learner = Learner(state, options, threads, (state.probe, state.probe_copies))
     window = learner.window
     window.assign(local.analyse(state.posterior, state.probe, threads).slots, state.probe.shape[0])
+    while thin_out(learner, SAME_WORDS):  # the last splits have had no test since
+        pass
     learner.sweep(schedule.last_rest(window.docs.nnz), schedule.AVERAGING)
     total, times = (
         np.zeros_like(window.table),
@@ -128,25 +129,3 @@ def _trimmed(state: State) -> State:
         slots=state.slots[: docs.nnz].copy(),
         in_window=state.in_window * (docs.nnz / state.docs.nnz),
     )
-
-
-def _count(state: State, corpus: Corpus, threads: Threads) -> State:
-    """One stateless pass over the corpus: the same sums on any machines, in any order."""
-    model = replace(state.posterior, eta=schedule.COUNTING.eta)
-    sums = corpus.total(local.count, model)
-    totals, sums = sums[:, -1].copy(), sums.astype(np.float32)  # this frees half of their memory
-    counts = conserved(sums, model.n_topics, totals)
-    del sums
-    passes = state.passes + 1
-    done = passes >= schedule.counting_passes(corpus.n_tokens)
-    if state.passes and not done:  # passes creep, so those in between take their step twice
-        counts *= 2
-        counts -= model.counts
-        counts = conserved(counts, model.n_topics, totals)
-    rest = local.count(state.probe, model, threads, state.probe_copies)[:, :-1]
-    rest = counts - rest
-    eta, score = _probe(replace(state.posterior, counts=np.maximum(rest, 0, out=rest)), state, threads)
-    return replace(
-        state, posterior=replace(model, counts=counts, eta=eta), score=score, passes=passes,
-        documents=state.documents + corpus.n_docs, stage="done" if done else "counting",
-    )  # fmt: skip

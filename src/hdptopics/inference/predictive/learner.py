@@ -13,9 +13,10 @@ from hdptopics.inference.edits import Merge, Split, edited, with_newborn
 from hdptopics.inference.predictive import buffers
 from hdptopics.inference.predictive.priors import learn_weights
 from hdptopics.inference.predictive.schedule import BIRTH_SWEEPS, Rule
+from hdptopics.inference.predictive.slots import whole
 from hdptopics.inference.predictive.state import State
 from hdptopics.inference.predictive.window import Window
-from hdptopics.inference.state import Floats, Ints, Move, Options
+from hdptopics.inference.state import Floats, Ints, Move, Options, Posterior
 
 #: A topic is tested afresh when this share of its tokens has changed, or its window so many times over.
 RETEST, MOST_TURNOVER = 0.3, 4
@@ -72,6 +73,10 @@ class Learner:
         due = np.abs(self.changed) > np.minimum(RETEST * self.window.sizes, MOST_TURNOVER * self.in_window)
         self.failures[due], self.changed[due] = 0, 0
 
+    def present(self) -> Posterior:
+        """The posterior, with the window's counts."""
+        return replace(self.posterior, counts=np.maximum(self.window.counts, 0))
+
     def archive(self) -> Floats:
         """The counts of documents that have left the window."""
         if self._totals.sum() < (1 + 1e-6) * (self.window.lengths * self.window.copies).sum():
@@ -99,17 +104,32 @@ class Learner:
         self.posterior = replace(edit.posterior, weights=weights)
         self.moves += edit.moves
 
+    def _add_columns(self, weights: Floats, gains: Sequence[float]) -> None:
+        """Make way for new topics, with these parts of β."""
+        self.moves += [Move("born", tag, -1, gain) for tag, gain in enumerate(gains, self.posterior.next_tag)]
+        self.posterior = with_newborn(self.posterior, weights)
+        self.failures, self.changed, self.in_window = (
+            np.pad(values, (0, len(weights))) for values in (self.failures, self.changed, self.in_window)
+        )
+        self.window.set_counts(np.pad(self.window.counts, ((0, 0), (0, len(weights)))))
+
     def add_topic(self, counts: Floats, n_docs: int, gain: float) -> None:
         """Add a topic with these word counts, for as long as the newest documents need to take it up."""
-        weight = min(counts.sum() / self.window.lengths.sum(), 0.5)
-        self.moves.append(Move("born", self.posterior.next_tag, -1, gain))
-        self.posterior = with_newborn(self.posterior, weight)
-        self.failures, self.changed, self.in_window = (
-            np.append(values, 0) for values in (self.failures, self.changed, self.in_window)
-        )
-        self.window.set_counts(np.column_stack([self.window.counts, counts]))
+        self._add_columns(np.minimum(counts.sum(keepdims=True) / self.window.lengths.sum(), 0.5), [gain])
+        self.window.add_counts(self.window.n_topics - 1, counts)
         self.sweep(BIRTH_SWEEPS, Rule(), n_docs)
         self.window.add_counts(self.window.n_topics - 1, -counts)
+
+    def add_clusters(self, members: Sequence[Ints], gains: Sequence[float]) -> None:
+        """Give each set of documents wholly to a new topic."""
+        window, topics = self.window, np.full(self.window.n_docs, -1)
+        for topic, own in enumerate(members, window.n_topics):
+            topics[own] = topic
+        tokens = np.array([window.lengths[own].sum() for own in members])
+        self._add_columns(tokens / (tokens.sum() + window.sizes.sum()), gains)
+        topics, fresh = topics.repeat(np.diff(window.docs.indptr)), window.slots.copy()
+        fresh[topics >= 0] = whole(topics[topics >= 0])
+        window.assign(fresh, window.n_docs)
 
     def state(self) -> State:
         counts = tables.conserved(self.window.table, self.window.n_topics, self._totals)

@@ -20,13 +20,13 @@ from hdptopics.inference.lanes import (
     store,
     total,
 )  # fmt: skip
-from hdptopics.inference.predictive.schedule import COUNTING
 from hdptopics.inference.predictive.slots import STEPS, UNIFORM, first_draw, store_slots
-from hdptopics.inference.predictive.window import Window, cut
+from hdptopics.inference.predictive.window import cut
 from hdptopics.inference.state import Floats, Ints, Posterior
 
 MAX_UPDATES = 20
 SETTLED = 0.01  #: the share of a document's tokens that may still move in an update
+ROUGHLY = 0.04  #: enough, where sweeps follow
 CALL_CELLS = 20_000  #: short calls share well among threads, and let Ctrl-C through
 
 
@@ -117,6 +117,7 @@ def analyse(
 
     n_calls = max(counts.nnz // CALL_CELLS // 2 * 2, min(1 + counts.nnz // 1000, threads.count))
     threads.map(run, pairwise(cut(counts.indptr, counts.shape[0], n_calls).tolist()))
+    np.maximum(result.likelihood, 1e-20, out=result.likelihood)
     return result
 
 
@@ -127,17 +128,3 @@ def shares(posterior: Posterior, counts: csr_array, threads: Threads) -> Floats:
     )
     result /= result.sum(1, keepdims=True)
     return result
-
-
-def count(counts: csr_array, posterior: Posterior, threads: Threads, copies: Floats | None = None) -> Floats:
-    """The word-topic counts of a block of documents, and a last column with each word's exact total.
-
-    For whole counts they are multiples of 1/256, so blocks add exactly, in any order.
-    """
-    slots = analyse(posterior, counts, threads, margin=COUNTING.margin).slots
-    copies = np.ones(counts.shape[0]) if copies is None else copies
-    nothing = np.empty((0, posterior.n_topics + 1), np.float32)
-    window = Window(counts, copies, slots, nothing, threads)
-    window.count_in()
-    window.counts[:, -1] = counts.T @ window.copies
-    return window.counts

@@ -10,7 +10,9 @@ from hdptopics.inference.predictive.schedule import TRIES
 from hdptopics.inference.predictive.window import Window
 from hdptopics.inference.state import Floats, Ints
 
-GAIN_PER_TOKEN, LEAST_GAIN = 3.5e-4, 20.0  #: the threshold of a split, in nats
+GAIN_PER_TOKEN = 3.5e-4  #: the threshold of a split, in nats for each token searched
+#: In a small corpus it is this for each token of a mean document instead, up to a limit.
+GAIN_PER_LENGTH, SMALL_GAIN = 0.3, 20.0
 MERGE_BELOW = 0.5  #: of that threshold; the gap keeps a split from being undone at once
 #: The entries that a test reads: at first half, within these bounds. Long documents raise both.
 SAMPLE, MAX_SAMPLE = 8_000, 400_000
@@ -25,10 +27,9 @@ _NO_ENTRIES = np.empty((0, 2), np.int32)
 
 def threshold(learner: Learner) -> float:
     """The gain that a new topic must bring. It follows the tokens searched, never the history."""
-    return max(
-        LEAST_GAIN,
-        GAIN_PER_TOKEN * float(learner.window.lengths.sum()) / learner.options.resolution,
-    )
+    lengths = learner.window.lengths
+    least = min(SMALL_GAIN, GAIN_PER_LENGTH * lengths.mean())
+    return float(max(least, GAIN_PER_TOKEN * lengths.sum()) / learner.options.resolution)
 
 
 def due(learner: Learner, tries: int = TRIES) -> Ints:
@@ -36,7 +37,7 @@ def due(learner: Learner, tries: int = TRIES) -> Ints:
     return np.flatnonzero((learner.failures < tries) & learner.options.moves)
 
 
-def thin_out(learner: Learner, least_tokens: float = 0) -> int:
+def thin_out(learner: Learner, overlap: float, least_tokens: float = 0) -> int:
     """Merge topics that use the same words, or are too small to tell. Returns how many.
 
     No test would pass these merges: sweeps soon divide a theme's documents among its copies, and the
@@ -46,7 +47,7 @@ def thin_out(learner: Learner, least_tokens: float = 0) -> int:
         return 0
     alike, sizes = overlaps(learner.window.table, learner.window.n_topics), learner.window.sizes
     slight = (sizes < least_tokens) & (alike >= np.maximum(alike.max(0), 0))
-    pairs = np.argwhere((alike > ALIKE) | slight).tolist()
+    pairs = np.argwhere((alike > overlap) | slight).tolist()
     pairs.sort(key=lambda pair: -alike[tuple(pair)])
     merges = disjoint(Merge(a, b, 0.0) for a, b in pairs)
     if merges:
@@ -195,7 +196,7 @@ def _separation(window: Window, a: Ints, b: Ints, need: float, errors: float) ->
         gain, error, _ = trials.divide(entries, in_b, no_sides, np.full(4, -1), MERGE_ITERATIONS)
         if read == 1 or gain - 2 * error > need * read:
             break
-    return (gain + (errors - 1) * error) / read
+    return (gain + max(errors - 1, 0) * error) / read
 
 
 def _gather(window: Window, a: Ints, b: Ints, limit: int) -> tuple[trials.Entries, Floats, float]:

@@ -42,7 +42,16 @@ def learn_weights(
     return replace(posterior, weights=weights / weights.sum(), alpha=float(alpha), gamma=float(gamma))
 
 
-def learn_eta(posterior: Posterior, unseen_docs: csr_array, threads: Threads) -> tuple[float, float]:
+def learn_eta(
+    posterior: Posterior, probe: csr_array, others: csr_array, threads: Threads
+) -> tuple[float, float]:
+    """A better η, and the score. A corpus too small to spare a probe is scored on its `others`."""
+    if probe.shape[0]:
+        return better_eta(posterior, probe, threads)
+    return posterior.eta, better_eta(posterior, others, threads)[1]
+
+
+def better_eta(posterior: Posterior, unseen_docs: csr_array, threads: Threads) -> tuple[float, float]:
     """The η near the present one that completes these documents best, and the score under the present one."""
     seen, unseen = withhold(unseen_docs, 0)
     unseen.data *= posterior.counts[unseen.indices].any(1)  # a word that no topic has says nothing of them

@@ -3,6 +3,7 @@
 A fit goes through these stages, in rounds:
 
     sorting    only after a random start: sweep, and merge topics that use the same words, until none do
+    seeding    one round: add the topics that `discovery` finds, before splits can blur them
     growing    sweep, and test the topics that have changed, until moves die down
     checking   sweep until slow drifts end, and test every topic again. Moves lead back to growing
     averaging  one round: the mean of many sweeps
@@ -13,7 +14,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-Stage = Literal["sorting", "growing", "checking", "averaging", "counting", "done"]
+Stage = Literal["sorting", "seeding", "growing", "checking", "averaging", "counting", "done"]
 
 
 class Rule(NamedTuple):
@@ -28,7 +29,7 @@ AVERAGING = Rule(eta=0.25)  #: topics depend less on single documents
 QUICK = Rule(margin=3.0)  #: documents that get few sweeps would otherwise blur the topics
 COUNTING = Rule(eta=0.03, margin=2.0)
 
-SWEEPS = {"sorting": 6, "growing": 6, "checking": 24, "averaging": 36}
+SWEEPS = {"sorting": 6, "seeding": 6, "growing": 6, "checking": 24, "averaging": 36}
 LONG_DOCUMENT, MANY_DOCUMENTS = 200, 10_000  #: cells and documents, beyond which those numbers change
 LAST_REST = ((1e6, 4e6), (1, 120))  #: cells, and sweeps before the mean: large samples drift for longer
 MAX_FIT_ROUNDS, MAX_CHECKS = 60, 12
@@ -36,8 +37,9 @@ MANY_TOPICS = 30  #: for each so many, one move in a round is no reason to go on
 TRIES = 2  #: tests that a topic has after each change
 LEAST_PROGRESS = 0.01  #: in the score
 MAX_PASSES, PASS_TOKENS = 10, 1.2e8  #: counting takes two passes, or as many as read about this many tokens
-#: Standard errors by which a move must pass. In a stream, tests repeat for ever.
-FIT_ERRORS, STREAM_ERRORS = 1.0, 3.0
+#: Standard errors by which a move must pass: the first of a fit, which says that the corpus is not noise,
+#: and any of a stream, where tests repeat for ever.
+FIRST_ERRORS, STREAM_ERRORS = 1.0, 3.0
 
 ROUND_CELLS = 2_000_000  #: the cells that an update's rounds of tests may cover, if there is more than one
 MAX_UPDATE_ROUNDS, MAX_BIRTHS = 6, 8

@@ -9,10 +9,11 @@ from hdptopics.core.threads import Threads
 from hdptopics.inference.distinct import distinct, row_hashes, rows, rows_within
 from hdptopics.inference.edits import aged
 from hdptopics.inference.predictive import fit, local, schedule
+from hdptopics.inference.predictive.balance import balanced
 from hdptopics.inference.predictive.births import Candidate, new_theme, recent_theme
 from hdptopics.inference.predictive.learner import Learner
 from hdptopics.inference.predictive.moves import due, revise
-from hdptopics.inference.predictive.priors import PROBE_CELLS, learn_eta
+from hdptopics.inference.predictive.priors import PROBE_CELLS, better_eta
 from hdptopics.inference.predictive.schedule import Rule
 from hdptopics.inference.predictive.state import State, no_documents
 from hdptopics.inference.state import Floats, Move, Options
@@ -20,7 +21,6 @@ from hdptopics.inference.state import Floats, Move, Options
 WINDOW_CELLS = 3_000_000  #: the most that a stream keeps
 STEP_CELLS = 500_000  #: a larger batch is taken in steps, so that the window can test each
 FADED = 0.25  #: the weight at which a document leaves the window
-ROUGHLY = 0.04  #: how far the analysis of a batch must settle, since sweeps follow
 
 
 def update(
@@ -47,14 +47,14 @@ def _first(docs: csr_array, copies: Floats, options: Options, threads: Threads) 
     return state
 
 
-def _before_batch(state: State, docs: csr_array, copies: Floats, half_life: float | None) -> State:
+def _before_batch(state: State, docs: csr_array, n_docs: float, half_life: float | None) -> State:
     """The state as a batch finds it, with some of the past forgotten. To the archive go the documents
 
     - that no longer fit;
     - that have faded, since tests weigh all documents alike;
     - that the batch repeats, since each would predict its twin.
     """
-    posterior, kept = aged(state.posterior, docs.shape[1], float(copies.sum()), half_life)
+    posterior, kept = aged(state.posterior, docs.shape[1], n_docs, half_life)
     old = rows(state.docs, 0, rows_within(state.docs, WINDOW_CELLS - docs.nnz))
     weights, slots = state.copies[: old.shape[0]] * np.float32(kept), state.slots[: old.nnz]
     stays = (weights > FADED) & ~np.isin(row_hashes(old), row_hashes(docs))
@@ -78,16 +78,18 @@ def _give_birth(learner: Learner, theme: Candidate | None, n_docs: int) -> None:
 def _step(
     state: State, docs: csr_array, copies: Floats, options: Options, threads: Threads
 ) -> tuple[State, list[Move]]:
-    state, n_new = _before_batch(state, docs, copies, options.half_life), docs.shape[0]
+    n_docs = float(copies.sum())
+    docs, copies = balanced(docs, copies, state.posterior.sizes.sum(), state.posterior.n_docs)
+    state, n_new = _before_batch(state, docs, n_docs, options.half_life), docs.shape[0]
     past, untested, unswept = state.posterior, state.untested + docs.nnz, state.unswept + docs.nnz
     recent = schedule.recent_cells(docs.nnz + state.docs.nnz)
     searching, alone = options.moves and untested >= recent / 8, docs.nnz >= recent
 
-    analysis = local.analyse(past, docs, threads, settled=ROUGHLY)
+    analysis = local.analyse(past, docs, threads, settled=local.ROUGHLY)
     theme, learner, (eta, score) = threads.together(
         lambda: new_theme(docs, past, analysis, options.resolution) if searching and alone else None,
         lambda: Learner(state, options, threads, (docs, copies)),
-        lambda: learn_eta(past, rows(docs, 0, rows_within(docs, PROBE_CELLS // 2)), threads),
+        lambda: better_eta(past, rows(docs, 0, rows_within(docs, PROBE_CELLS // 2)), threads),
     )
     window = learner.window
     window.assign(analysis.slots, n_new)

@@ -22,7 +22,8 @@ TRAINS = np.tile(
 #: For each start: the tokens that pull each word's division toward the children's sizes while it is fitted,
 #: and the children's concentration within a document. Subtle divisions need more of both.
 STARTS = np.repeat(np.array([[0.2, 0.5, 0.5, 1.5], [1, 1, 3, 6]], np.float32), 4, axis=1)
-SCORING_PULL = 1.0
+#: The pulls with which a division is scored. The better counts: a few documents need the stronger.
+SCORING_PULLS = (1.0, 5.0)
 
 
 class Entries(NamedTuple):
@@ -112,7 +113,9 @@ def _divide(
             size, size1 = size + train * weights[u], size1 + train * weights[u] * share
 
     late_size = zero
-    for iteration in range(iterations + 1):
+    for iteration in range(iterations + len(results)):
+        scoring = max(iteration - iterations, 0)
+        scoring_pull = np.float32(SCORING_PULLS[scoring])
         for j in range(len(starts) - 1):
             train, n, n1 = load(trains, j % len(trains) * LANES), np.float32(0), zero
             for u in range(starts[j], starts[j + 1]):
@@ -149,11 +152,12 @@ def _divide(
                     store(counts, at + LANES, s1 + own * share)
                     n1, late = n1 + late, (share - old) * x
                 else:
-                    p0, p1 = (like0 + SCORING_PULL) * before0, (like1 + SCORING_PULL) * before1
-                    gain += log((p0 + p1) / ((before0 + before1) * (s + SCORING_PULL))) * x
+                    p0, p1 = (like0 + scoring_pull) * before0, (like1 + scoring_pull) * before1
+                    gain += log((p0 + p1) / ((before0 + before1) * (s + scoring_pull))) * x
                     before0, before1 = before0 + p0 / (p0 + p1) * x, before1 + p1 / (p0 + p1) * x
             size1, late_size = size1 + late_size, train * (n1 + late - n1_before)
-            _tally(results, train, gain)
+            if iteration >= iterations:
+                _tally(results[scoring], train, gain)
 
 
 @kernel
@@ -215,7 +219,7 @@ def _propose(
                     p0, p1, x = before0 * likelihood[u], before1 * (s + base[words[u]]) * inverse, weights[u]
                     gain += log((p0 + p1) / ((before0 + before1) * likelihood[u])) * x * (leg % 2)
                     before0, before1 = before0 + p0 / (p0 + p1) * x, before1 + p1 / (p0 + p1) * x
-            _tally(results, train, gain)
+            _tally(results[0], train, gain)
 
 
 def divide(entries: Entries, given: Floats, sides: Floats, anchors: Ints, iterations: int) -> Outcome:
@@ -238,9 +242,13 @@ def _run(
         np.empty((len(evidence), LANES), np.float32),
         aligned((len(entries.vocabulary), rows, LANES)),
     )
-    results, lanes = np.zeros((3, 4, 4), np.float32), np.repeat(anchors, 4).astype(np.float32)
+    results, lanes = np.zeros((rows, 3, 4, 4), np.float32), np.repeat(anchors, 4).astype(np.float32)
     trial(*entries[:3], evidence, *inputs, lanes, TRAINS, iterations, shares, counts, results)
-    trained, tested, squares = results  # starts x quarters
+    return max((_outcome(scores, shares) for scores in results), key=lambda outcome: outcome.gain)
+
+
+def _outcome(scores: Floats, shares: Floats) -> Outcome:
+    trained, tested, squares = scores  # starts x quarters
     chosen = (trained.argmax(0), np.arange(4))  # by the training documents, to keep the held-out ones honest
     best = shares[:, (trained + tested).argmax()].copy()
     return Outcome(float(tested[chosen].sum()), float(np.sqrt(squares[chosen].sum())), best)
