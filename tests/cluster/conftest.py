@@ -6,10 +6,10 @@ from planted import planted
 from scipy import sparse
 
 from hdptopics import HDP
-from hdptopics.inference.predictive import fit
+from hdptopics.inference.predictive import counting, fit
 
 distributed = pytest.importorskip("distributed")
-SAMPLE_CELLS = 40_000
+SAMPLE_CELLS, GATHERED_CELLS = 40_000, 1_000
 
 
 @pytest.fixture(scope="module")
@@ -23,6 +23,7 @@ def workers():
 def client(workers, monkeypatch):
     """Two worker processes, and a search so small that the corpus must be counted on them."""
     monkeypatch.setattr(fit, "SAMPLE_CELLS", SAMPLE_CELLS)
+    monkeypatch.setattr(counting, "GATHERED_CELLS", GATHERED_CELLS)
     with distributed.Client(workers) as client:
         client.wait_for_workers(2, timeout=60)
         yield client
@@ -40,5 +41,6 @@ def corpus(tmp_path_factory):
     files = write(tmp_path_factory.mktemp("corpus") / "blocks", blocks)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(fit, "SAMPLE_CELLS", SAMPLE_CELLS)
+        patch.setattr(counting, "GATHERED_CELLS", GATHERED_CELLS)
         local = HDP(n_jobs=1).fit(counts)
     return SimpleNamespace(counts=counts, truth=truth, files=files, array=as_dask(files), local=local)

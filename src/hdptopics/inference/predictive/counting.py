@@ -5,6 +5,7 @@ were too rare for the sample.
 """
 
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -41,7 +42,7 @@ def count(state: State, corpus: Corpus, options: Options, threads: Threads) -> S
     model, passes = replace(state.posterior, eta=schedule.COUNTING.eta), state.passes + 1
     max_tokens = balance.limit(state.docs.sum(1) * state.copies)
     task = Task(model, max_tokens, GATHERED_CELLS if passes == 1 and options.moves else 0)
-    sums, worst = corpus.reduce(_count_block, task, _combined)
+    sums, worst = corpus.reduce(_count_block, task, partial(_combined, task.gathered_cells))
     totals, sums = sums[:, -1].copy(), sums.astype(np.float32)  # this frees half of their memory
     counts = conserved(sums, model.n_topics, totals)
     del sums
@@ -50,12 +51,8 @@ def count(state: State, corpus: Corpus, options: Options, threads: Threads) -> S
         counts *= 2
         counts -= model.counts
         counts = conserved(counts, model.n_topics, totals)
-    rest = (
-        counts
-        - _sums(state.probe, state.probe_copies, _analyse(model, state.probe, threads).slots, model, threads)[
-            :, :-1
-        ]
-    )
+    slots = _analyse(model, state.probe, threads).slots
+    rest = counts - _sums(state.probe, state.probe_copies, slots, model, threads)[:, :-1]
     eta, score = learn_eta(
         replace(state.posterior, counts=np.maximum(rest, 0, out=rest)), state.probe, state.docs, threads
     )
@@ -90,10 +87,10 @@ def _count_block(block: csr_array, task: Task, threads: Threads) -> Counted:
     return Counted(sums, lowest(docs, ones, keys, task.gathered_cells))
 
 
-def _combined(a: Counted, b: Counted) -> Counted:
+def _combined(max_cells: int, a: Counted, b: Counted) -> Counted:
     sums = np.asarray(a.sums, np.float64)  # in place where it can be, since they are as large as the model
     sums += b.sums
-    return Counted(sums, a.worst.joined(b.worst, GATHERED_CELLS))
+    return Counted(sums, a.worst.joined(b.worst, max_cells))
 
 
 def _with_rare_topics(

@@ -224,17 +224,19 @@ def _propose(
 
 def divide(entries: Entries, given: Floats, sides: Floats, anchors: Ints, iterations: int) -> Outcome:
     """Try two topics in the place of one. `anchors` has a word, or -1, for each of the four starts."""
-    return _run(_divide, entries, (given, sides, STARTS), anchors, iterations, 2)
+    return _run(
+        _divide, entries, (given, sides, STARTS), anchors, iterations, rows=2, scorings=len(SCORING_PULLS)
+    )
 
 
 def propose(entries: Entries, likelihood: Floats, base: Floats, anchors: Ints, iterations: int) -> Outcome:
     """Try one more topic beside all the others."""
-    return _run(_propose, entries, (likelihood, base), anchors, iterations, 1)
+    return _run(_propose, entries, (likelihood, base), anchors, iterations, rows=1, scorings=1)
 
 
 def _run(
     trial: Callable[..., None], entries: Entries, inputs: tuple[Floats, ...], anchors: Ints,
-    iterations: int, rows: int,
+    iterations: int, rows: int, scorings: int,
 ) -> Outcome:  # fmt: skip
     # Words come in bursts, so a document's repeats of one say less than as many documents would.
     evidence = np.minimum(entries.weights, np.sqrt(entries.weights))
@@ -242,7 +244,7 @@ def _run(
         np.empty((len(evidence), LANES), np.float32),
         aligned((len(entries.vocabulary), rows, LANES)),
     )
-    results, lanes = np.zeros((rows, 3, 4, 4), np.float32), np.repeat(anchors, 4).astype(np.float32)
+    results, lanes = np.zeros((scorings, 3, 4, 4), np.float32), np.repeat(anchors, 4).astype(np.float32)
     trial(*entries[:3], evidence, *inputs, lanes, TRAINS, iterations, shares, counts, results)
     return max((_outcome(scores, shares) for scores in results), key=lambda outcome: outcome.gain)
 

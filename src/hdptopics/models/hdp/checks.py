@@ -88,7 +88,7 @@ def notes(posterior: Posterior, chosen: Options) -> tuple[str, ...]:
     found = []
     if chosen.moves and posterior.n_topics >= chosen.max_topics:
         found.append(
-            f"The number of topics reached max_topics ({chosen.max_topics}). Raise it to allow more."
+            f"The number of topics reached `max_topics={chosen.max_topics}`. Raise it to allow more."
         )
     if posterior.n_docs < FEW_DOCUMENTS:
         found.append(
