@@ -184,7 +184,7 @@ def _label_lines(axes: Axes, labels: list[str]) -> None:
     axes.grid(axis="y", color="#eeeeee", linewidth=0.5)
 
 
-def _percent(share: float, _: int) -> str:
+def _percent(share: float, _: float) -> str:
     return f"{100 * share:g}%"
 
 
