@@ -167,6 +167,7 @@ def test_a_run_that_may_not_be_written_is_read(user, fitted, monkeypatch, versio
 def test_preview_finds_the_texts_and_code_is_refused(user, fitted):
     preview = Run.preview("first.csv", 3)
     assert (preview.text, list(preview.rows["key"])) == ("text", ["k0", "k1", "k2"])
+    assert Run.preview(pd.Series(["one text", "and another"])).columns == ["text"]
     with pytest.raises(InputError, match="no code"):
         Run.fit("first.csv", out="other", tokenizer=str.split)
     with pytest.raises(TypeError, match="txt"):

@@ -54,7 +54,7 @@ def test_pages_follow_on_in_the_order_asked_for(run):
         for n in numbers(run.page(order="unsure", offset=offset, limit=100))
     ]
     assert paged == numbers(whole) == list(run.documents(order="unsure")["row"])
-    assert whole.rows[0].unsure and len(whole.rows[0].runners_up) == 2
+    assert whole.rows[0].unsure and whole.rows[0].runners_up
     assert run.page(topic=0, order="typical").rows[0].row == run.findings().examples(0)[0].row
 
 

@@ -49,11 +49,11 @@ def read(state: State, corrections: "Mapping[int, int | str] | Input") -> dict[i
 
     given: dict[int, int | str] = {}
     for row, topic in pairs:
-        if given.setdefault(int(row), meant(topic)) != meant(topic):
+        if given.setdefault(row, meant(topic)) != meant(topic):
             raise InputError(f"Row {row} is given two topics: {given[row]!r} and {topic!r}. Keep one.")
     checked_places(state, given)
     decided = {row: meant(topic) for row, topic in state.by_id("decisions").items()}
-    return {row: topic for row, topic in given.items() if decided.get(row) != topic}
+    return {int(row): topic for row, topic in given.items() if decided.get(row) != topic}
 
 
 def _pairs(state: State, table: "DataFrame") -> Pairs:

@@ -168,7 +168,9 @@ def word_list(path: PathLike[str]) -> list[str]:
     return [word for line in lines for cell in re.split(r"[,;\t]", line) if (word := cell.strip().strip('"'))]
 
 
-def _listed(inputs: Inputs) -> list[Any]:
+def _listed(inputs: Any) -> list[Any]:
+    if getattr(inputs, "ndim", None) == 1 and hasattr(inputs, "to_frame"):  # a Series
+        return [inputs.to_frame(inputs.name or "text")]
     return [inputs] if isinstance(inputs, str | PathLike) or hasattr(inputs, "columns") else list(inputs)
 
 

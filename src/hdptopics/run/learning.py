@@ -44,6 +44,8 @@ def new_model(parameters: Mapping[str, Any]) -> "TopicModel":
     for name in ("stop_words", "keep_words"):
         if isinstance(given.get(name), PathLike):
             given[name] = word_list(given[name])
+    if isinstance(given.get("encoder"), PathLike):
+        given["encoder"] = str(Path(given["encoder"]).absolute())
     if given.get("codebook") is not None:
         given["codebook"] = read_table(given["codebook"])
     return TopicModel(**given)

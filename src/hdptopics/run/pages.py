@@ -1,6 +1,7 @@
 """Choose rows and put them in order, on whole columns in memory; then fetch only those that are wanted."""
 
 from collections.abc import Iterable, Iterator
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -56,11 +57,11 @@ def _tests(state: State, filters: Filters) -> Iterator[np.ndarray]:
         yield _marked(state, checked_places(state, rows))
 
 
-def checked_places(state: State, rows: Any) -> np.ndarray:
-    numbers, count = np.array(list(rows), np.int64), state.record.rows
-    if len(outside := numbers[(numbers < 1) | (numbers > count)]):
-        raise InputError(f"There is no row {outside[0]}: they run from 1 to {count:,}.")
-    return numbers - 1
+def checked_places(state: State, rows: Iterable[int]) -> np.ndarray:
+    numbers, count = list(rows), state.record.rows
+    if outside := [row for row in numbers if not (isinstance(row, Integral) and 0 < int(row) <= count)]:
+        raise InputError(f"There is no row {outside[0]!r}: they are numbered from 1 to {count:,}.")
+    return np.array(numbers, np.int64) - 1
 
 
 def _marked(state: State, places: np.ndarray) -> np.ndarray:

@@ -145,7 +145,7 @@ class RunReading:
         from hdptopics.run import saving
 
         with self._folder.reading() as state:
-            return saving.figures(state, Path(out or self.path / "figures"), format)
+            return saving.figures(state, Path(out or state.root / "figures"), format)
 
     def apply(
         self,

@@ -1,6 +1,6 @@
 """Tell a user's edits in an export from its own cells, though the run may have changed since.
 
-The store keeps what each step changed of the rows' topics and the labels, so every past export can be replayed.
+The store keeps how each step changed the rows' topics and the labels, so any past export can be replayed.
 """
 
 import json

@@ -154,8 +154,9 @@ def reading(path: Path) -> Iterator[Store]:
         try:
             connection = _connect(path, "mode=rw")
         except sqlite3.OperationalError as error:
-            # Where we may not write, SQLite cannot start a log. That there is none shows that nobody writes.
-            if _CAUSES.get(error.sqlite_errorcode & 0xFF) == errno.EBUSY or Path(f"{path}-wal").exists():
+            # A read-only or full disk cannot start a log. With nothing in one, the file alone is whole.
+            log = Path(f"{path}-wal")
+            if error.sqlite_errorcode & 0xFF == sqlite3.SQLITE_BUSY or (log.exists() and log.stat().st_size):
                 raise
             connection = _connect(path, "immutable=1")
         with closing(connection):
