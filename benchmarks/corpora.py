@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import scipy.sparse as sp
 
 
@@ -22,3 +23,15 @@ def load(folder: Path) -> tuple[sp.csr_matrix, list[str]]:
         raise SystemExit(f"{folder} holds neither counts.npz nor a UCI docword file.")
     words = next(folder.glob("vocab*.txt")).read_text(encoding="utf-8").split("\n")
     return counts, words[: counts.shape[1]]
+
+
+def labelled(root: Path, name: str) -> pd.DataFrame:
+    """`text` and `label`, which may be blank. "banking/2" is survey 2 of it: 400 rows of at most 12 labels."""
+    name, _, number = name.partition("/")
+    table = pd.read_csv(root / "labelled" / f"{name}.csv.gz", dtype=str, keep_default_na=False)
+    if not number:
+        return table
+    random, sizes = np.random.default_rng(int(number)), table["label"].value_counts().drop("", errors="ignore")
+    chosen = random.permutation(np.sort(sizes.index[sizes >= 25].to_numpy()))[:12]
+    table = table[table["label"].isin(chosen)]
+    return table.iloc[random.permutation(len(table))[:400]]

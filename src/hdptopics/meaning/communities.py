@@ -1,7 +1,9 @@
 """Groups of points that link to each other more than chance would have them, by the Louvain method."""
 
 import numpy as np
-from scipy.sparse import csr_array, diags_array
+from scipy.sparse import csr_array, csr_matrix, diags_array
+from scipy.sparse.csgraph import connected_components
+from sklearn.preprocessing import normalize
 
 from hdptopics.core.jit import kernel
 from hdptopics.meaning.space import direction
@@ -11,6 +13,7 @@ FINENESS = 0.6
 MOST_ODDS = 25
 MANY = 12  #: groups
 CLOSE = 0.15  #: links between two groups, over those within, that make them one
+SAME_WORDS, SAME_TOPICS = 0.6, 0.97  #: Bhattacharyya coefficients
 MAX_PASSES = 20
 NEARNESS = 3.0  #: what a point's cosine with a group's mean counts for, beside the share of its links there
 
@@ -89,6 +92,17 @@ def find(
         votes = (links @ adder.T).toarray() / (links.sum(axis=1)[:, None] + 1e-9)
         groups = numbered((votes + NEARNESS * points @ direction(adder @ points).T).argmax(axis=1))
     return groups
+
+
+def without_twins(groups: np.ndarray, counts: csr_matrix, shares: np.ndarray) -> np.ndarray:
+    """Join groups that use the same words, and that the `HDP` does not tell apart.
+
+    Texts that draw on a few words at random have neighbourhoods too, but its tests are not deceived by those.
+    """
+    adder = members(groups)
+    words, topics = normalize(adder @ counts, "l1").sqrt(), np.sqrt(normalize(adder @ shares, "l1"))
+    twins = ((words @ words.T).toarray() > SAME_WORDS) & (topics @ topics.T > SAME_TOPICS)
+    return connected_components(csr_array(twins))[1][groups]
 
 
 def _rejoined(links: csr_array, groups: np.ndarray, close: float) -> np.ndarray:

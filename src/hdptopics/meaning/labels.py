@@ -7,14 +7,16 @@ import numpy as np
 
 from hdptopics.encoders.encoder import unit
 from hdptopics.findings.words import echoes
+from hdptopics.meaning.phrases import FEWEST_TEXTS
 from hdptopics.meaning.subtopics import Subtopics
 from hdptopics.tree import Tree
 
 CANDIDATES = 16
-LONGER = 1.0  #: the power of its words by which a phrase is favoured among the candidates
-TYPICAL = 0.25  #: what being common in the topic, and rare elsewhere, counts for beside the cosine
-FULLER = 0.1  #: what a phrase gains over a single word, which is nearer to a mean for being vague
-SECOND = 0.1  #: the cosine that a second phrase must add
+#: What a phrase gains, beside its cosine with the topic, for being found all over the topic, for being
+#: seldom found elsewhere, and for being more than a word, since a vague word is near to any mean.
+WIDESPREAD, EXCLUSIVE, FULLER = 0.22, 0.15, 0.22
+FULLNESS = np.array([0, 1, 1.1, 0.7])  #: of one to four words
+SECOND = 0.06  #: the cosine that a second phrase must add
 
 
 def choose(
@@ -23,16 +25,19 @@ def choose(
 ) -> dict[int, str]:  # fmt: skip
     """Labels for these topics, none of which is `taken`. `embed` gives phrases their points."""
     held, everywhere = tree.members @ subtopics.phrases, subtopics.phrases.sum(axis=0)
+    # Roots, so that the subject line of one thread does not speak for a whole topic.
+    breadth = tree.members @ subtopics.phrases.sqrt()
     centres = unit(tree.members @ (subtopics.means.directions * tree.leaves.sizes[:, None]))
-    lengths = np.array([phrase.count(" ") + 1 for phrase in subtopics.spellings])
+    fullness = FULLNESS.take([phrase.count(" ") for phrase in subtopics.spellings], mode="clip")
     shortlists = {}
-    for row in np.argsort(-tree.sizes, kind="stable").tolist():
-        own = slice(*held.indptr[row : row + 2])
-        columns, counts = held.indices[own][held.data[own] >= 2], held.data[own][held.data[own] >= 2]
-        if tree.ids[row] in topics and len(columns):
-            merits = (counts - 1) * counts / everywhere[columns]
-            best = np.lexsort((columns, -merits * lengths[columns] ** LONGER))[:CANDIDATES]
-            shortlists[row] = columns[best], np.sqrt(merits[best] / merits.max())
+    for row in sorted(np.searchsorted(tree.ids, list(topics)).tolist(), key=lambda row: -tree.sizes[row]):
+        counts, spread = held[[row]].toarray()[0], breadth[[row]].toarray()[0]
+        if len(columns := np.flatnonzero(counts >= FEWEST_TEXTS)):
+            exclusive = (counts[columns] - 1) / everywhere[columns]
+            wide = spread[columns] * np.sqrt(exclusive)
+            merits = np.sqrt(wide / wide.max()) * (WIDESPREAD + FULLER * fullness[columns]) + EXCLUSIVE * exclusive
+            best = np.argsort(-merits, kind="stable")[:CANDIDATES]
+            shortlists[row] = columns[best], merits[best]
     wanted = np.unique([column for columns, _ in shortlists.values() for column in columns]).astype(int)
     points = embed([subtopics.spellings[column] for column in wanted.tolist()])
     labels, used = {}, {label.casefold() for label in taken}
@@ -48,7 +53,6 @@ def choose(
 def _ranked(phrases: list[str], points: np.ndarray, merits: np.ndarray, centre: np.ndarray) -> Iterable[str]:
     """Each phrase, and each two that share no word, best first."""
     cosines, alike = points @ centre, points @ points.T
-    merits = TYPICAL * merits + FULLER * np.minimum([phrase.count(" ") for phrase in phrases], 2) ** 0.5
     alone = cosines + merits
     scores = {(one,): alone[one] for one in range(len(phrases))}
     for one, other in combinations(np.argsort(-alone).tolist(), 2):

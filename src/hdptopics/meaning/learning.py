@@ -55,7 +55,7 @@ def redrawn(
         inner = neighbours.reweighted(inner, 1 + INERTIA * neighbours.within(inner, topics[rows]))
         penalty *= links[rows][:, rows].sum() / (inner.sum() + 1e-9)
         groups = communities.find(scene.points[rows], inner, penalty, plan.resolution, random)
-        drawn[rows] = next_id + groups
+        drawn[rows] = next_id + communities.without_twins(groups, scene.window.documents.counts[rows], scene.shares[rows])
         drawn = without_slight(drawn, scene.window.texts, topics[~free])
         rows = np.flatnonzero(drawn >= next_id)
     if len(rows):
@@ -70,7 +70,7 @@ def update(scene: Scene, meaning: Meaning, tree: Tree, plan: Plan) -> tuple[Mean
     arrived, anchors = scene.window.subtopics == UNPLACED, _anchors(scene, meaning, tree)
     scene = placed(scene, tree)
     window, next_id = scene.window, tree.lineage.next_id
-    topics = np.where(window.loose, LOOSE, topics_of(window, tree))
+    topics = np.where(window.loose & ~arrived, LOOSE, topics_of(window, tree))
     for topic, anchor in anchors.items():
         joining = np.flatnonzero(arrived & (topics == topic))
         topics[joining[scene.points[joining] @ anchor.direction < anchor.least]] = LOOSE
@@ -97,14 +97,14 @@ def update(scene: Scene, meaning: Meaning, tree: Tree, plan: Plan) -> tuple[Mean
 
 
 def placed(scene: Scene, tree: Tree) -> Scene:
-    """With each row that has no subtopic in the one that suits it best."""
+    """With each row that has no subtopic loose in the one that suits it best."""
     window, leaves = scene.window, tree.leaves
     arrived = window.subtopics == UNPLACED
     adder = members(np.searchsorted(leaves.ids, window.subtopics)).multiply(~(arrived | window.loose)).tocsr()
     places = Places.of(Subtopics.of(scene, adder).means, leaves.ids, leaves.sizes, leaves.families)
     subtopics = window.subtopics.copy()
     subtopics[arrived] = leaves.ids[places.scores(scene.points[arrived]).argmax(axis=1)]
-    return replace(scene, window=replace(window, subtopics=subtopics))
+    return replace(scene, window=replace(window, subtopics=subtopics, loose=window.loose | arrived))
 
 
 def _held(updates: np.ndarray, topics: np.ndarray, tree: Tree, newborn: list[int]) -> np.ndarray:

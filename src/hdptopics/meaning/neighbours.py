@@ -94,10 +94,3 @@ def reweighted(links: csr_array, factors: np.ndarray) -> csr_array:
     return csr_array((links.data * factors.astype(np.float32), links.indices, links.indptr), links.shape)
 
 
-def spread(links: csr_array, values: np.ndarray, reach: float = 0.7, steps: int = 4) -> np.ndarray:
-    """Each point's values, mixed with those of its neighbours and theirs."""
-    walk = reweighted(links, np.repeat(reach / (links.sum(axis=1) + 1e-9), np.diff(links.indptr)))
-    mixed = values
-    for _ in range(steps):
-        mixed = walk @ mixed + np.float32(1 - reach) * values
-    return mixed

@@ -10,8 +10,8 @@ from hdptopics.meaning.space import direction
 from hdptopics.tree import Placement
 from hdptopics.tree.joining import members, numbered
 
-SOFTNESS = 0.08  #: of the usual cosine: how much nearer one subtopic must be to be e times as likely
-FURTHER = 0.4  #: of the usual cosine: what a further subject must explain of the rest
+SOFTNESS = 0.1  #: of the usual cosine: how much nearer one subtopic must be to be e times as likely
+FURTHER = 0.3  #: of the usual cosine: what a further subject must explain of the rest
 MOST_SUBJECTS, RIVALS = 5, 6  #: and the subtopics that may share the first
 LEAST_SHARE = 0.01
 STRANGE = 0.55  #: of the usual cosine: where familiarity is a half

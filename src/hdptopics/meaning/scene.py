@@ -22,15 +22,16 @@ class Scene:
     space: Space
     points: np.ndarray
     links: csr_array
+    shares: np.ndarray  #: of the `HDP`'s topics
 
     @classmethod
     def of(cls, window: Window, shares: np.ndarray, word_keys: np.ndarray, threads: Threads) -> Self:
-        """`shares` are the rows' in the `HDP`. Every point is made afresh, since words and topics drift."""
+        """Every point is made afresh, since words and topics drift."""
         fitted = space.fit(window.documents, shares, word_keys)
         points = np.vstack(in_blocks(window.documents, shares, fitted.points, threads))
         found, cosines = neighbours.search(points, window.neighbours, threads)
         links = neighbours.graph(found, cosines, window.texts)
-        return cls(replace(window, neighbours=found), fitted, points, links)
+        return cls(replace(window, neighbours=found), fitted, points, links, shares)
 
 
 def in_blocks(

@@ -22,16 +22,16 @@ def teach(
     """
     scene, random = learning.placed(scene, tree), plan.random(tree)
     window, before = scene.window, topics_of(scene.window, tree)
-    decided = _decisions(scene, tree)
+    decided, steps = _decisions(scene, tree), teaching.walk(window.neighbours)
     is_seed = np.isin(decided[lessons], list(categories))
     seeds, corrections, topics = lessons[is_seed], lessons[~is_seed], np.where(window.taught, decided, before)
     if len(corrections):
-        topics = teaching.follow(scene.links, before, topics, np.isin(np.arange(len(window)), corrections))
+        topics = teaching.follow(steps, before, topics, np.isin(np.arange(len(window)), corrections))
     topics[window.loose & (topics == before)] = LOOSE
     if len(seeds):
         ids, own = np.unique(decided[seeds], return_inverse=True)
         usual = float(np.median(meaning.subtopics.means.closeness))
-        found = teaching.categorise(scene.points, scene.links, scene.points[seeds], own, usual)
+        found = teaching.categorise(scene.points, steps, scene.points[seeds], own, before, usual)
         topics = np.where(found >= 0, ids[found], topics)
     topics = np.where(window.taught, decided, topics)
     fixed = np.array([*tree.fixed, *np.unique(decided[window.taught])], int)

@@ -113,10 +113,11 @@ def settle(
     own[loose] = (scene.points[loose] @ direction(members(own[rows]) @ scene.points[rows]).T).argmax(axis=1)
 
     heirs = tree.leaves.ids[tree.leaves.heirs] if tree else np.zeros(0, int)
-    subtopics = inherit(window.subtopics, own, weights, len(heirs))
+    old = np.where(window.loose, NEW, window.subtopics)  # an id goes with the rows that made its subtopic
+    subtopics = inherit(old, own, weights, len(heirs))
     ids, places = np.unique(subtopics, return_inverse=True)
     successors = np.arange(max(ids[-1] + 1, len(heirs)))
-    for gone, heir in Succession.of(window.subtopics, subtopics, weights, len(heirs)).heirs.items():
+    for gone, heir in Succession.of(old, subtopics, weights, len(heirs)).heirs.items():
         successors[gone] = heir
     successors[: len(heirs)] = successors[heirs]
     homes = np.empty(len(ids), int)

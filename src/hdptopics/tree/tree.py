@@ -1,6 +1,6 @@
 """Topics as one level of a tree over the subtopics, with the user's names and decisions."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple, Self
@@ -78,10 +78,8 @@ class Tree:
 
     def joins(self) -> list[tuple[int, int, float]]:
         """The order in which the topics would join, up to one: the id kept, the other, and their strength."""
-        ids = self.ids.tolist()
-        return [
-            (ids[kept], ids[gone], strength) for kept, gone, strength in self._joins(numbered(self.homes))
-        ]
+        ids, order = self.ids.tolist(), self._joins(numbered(self.homes), self._aloof)
+        return [(ids[kept], ids[gone], strength) for kept, gone, strength in order]
 
     def themes(self) -> list[np.ndarray]:
         """A level of about 1.2 √topics groups, for browsing. Each lists places in `ids`."""
@@ -123,9 +121,7 @@ class Tree:
             raise InputError(
                 f"These texts can give from {least} to {self.most_topics} topics{kept}, not {n_topics}."
             )
-        # A name is worth more than two merges, so that no two named topics ever join.
-        aloof = np.isin(self.homes, list(self.fixed)) + 2 * np.isin(self.homes, list(self.names))
-        groups = joining.cut(self._joins(self._units, aloof), self.most_topics, n_topics)
+        groups = joining.cut(self._joins(self._units, self._aloof), self.most_topics, n_topics)
         return self._grouped(groups[self._units], self.fixed)
 
     def renumbered(self) -> Self:
@@ -177,6 +173,11 @@ class Tree:
         alone = self.lineage.next_id + np.arange(len(self.homes))
         return numbered(np.where(np.isin(self.homes, list(self.fixed)), self.homes, alone))
 
+    @property
+    def _aloof(self) -> np.ndarray:
+        """A name is worth more than two merges, so that two named topics are the last to join."""
+        return np.isin(self.homes, list(self.fixed)) + 2 * np.isin(self.homes, list(self.names))
+
     @cached_property
     def _centrality(self) -> np.ndarray:
         """From a half to 1: how much of each leaf's links go to the rest of its topic."""
@@ -185,7 +186,7 @@ class Tree:
         to_topic = np.bincount(links.row, links.data * inner, len(self.homes))
         return 0.5 + 0.5 * to_topic / (self.leaves.links.sum(axis=1) + 1e-9)
 
-    def _joins(self, units: np.ndarray, aloof: np.ndarray | None = None) -> Any:
+    def _joins(self, units: np.ndarray, aloof: np.ndarray | None = None) -> Iterator[joining.Join]:
         """The joins of some groups of leaves."""
         adder, one_leaf = members(units), np.unique(units, return_index=True)[1]
         links = (adder @ self.leaves.links @ adder.T).toarray()

@@ -12,7 +12,7 @@ from hdptopics.encoders import NONE, Encoder, choice, choose
 from hdptopics.errors import InputError
 from hdptopics.meaning import learning, phrases
 from hdptopics.meaning.window import Window, is_short
-from hdptopics.models.hdp import HDP
+from hdptopics.models.hdp import HDP, checks
 from hdptopics.models.hdp.checkpoints import FilePath
 from hdptopics.models.topic_model import columns, steering
 from hdptopics.models.topic_model.codebook import Category, read_codebook
@@ -116,6 +116,14 @@ def update(state: Fitted, batch: Batch, job: Job) -> Fitted:
         meaning, tree = learning.update(scene, state.meaning, tree, job.plan)
     after = replace(state, text=text, hdp=hdp, tree=tree, meaning=meaning)
     return after.relabelled(None if meaning.reviewed == now else state.tree, job.text.tokenizer, job.threads)
+
+
+def limits(state: Fitted, job: Job) -> list[str]:
+    """What held the topics back."""
+    if state.meaning is None:
+        return state.hdp.notes_
+    n_topics = len(state.tree.ids) if job.plan.n_topics is None else 0
+    return list(checks.notes(n_topics, state.tree.sizes.sum(), job.plan.max_topics))
 
 
 def _are_long(counted: Counted, job: Job) -> bool:

@@ -186,7 +186,7 @@ class TopicModel(TransformerMixin, BaseEstimator, TopicFindings):
         elif learned.training is not None:
             state, notes = learning.fit(batch, job, checkpoint)
         if state and learned.training is not None:
-            notes += state.hdp.notes_
+            notes += learning.limits(state, job)
         self._state, self._early = state, Preparation() if state else learned.preparation
         self._last = state and using.LastBatch(batch, self._reader(), weights)
         self.evicted_, self.notes_ = learned.evicted, learned.notes + notes
