@@ -84,15 +84,13 @@ def check_names(names: tuple[str, ...] | None, model: Model) -> None:
             )
 
 
-def notes(posterior: Posterior, chosen: Options) -> tuple[str, ...]:
+def notes(n_topics: int, n_docs: float, chosen: Options) -> tuple[str, ...]:
     found = []
-    if chosen.moves and posterior.n_topics >= chosen.max_topics:
+    if chosen.moves and n_topics >= chosen.max_topics:
+        found.append(f"The number of topics reached `max_topics={chosen.max_topics}`. Raise it to allow more.")
+    if n_docs < FEW_DOCUMENTS:
         found.append(
-            f"The number of topics reached `max_topics={chosen.max_topics}`. Raise it to allow more."
-        )
-    if posterior.n_docs < FEW_DOCUMENTS:
-        found.append(
-            f"So few documents ({posterior.n_docs:.0f}) can show only the broadest themes, since a topic "
+            f"So few documents ({n_docs:.0f}) can show only the broadest themes, since a topic "
             "must recur across documents. Add more, or cut long ones into passages."
         )
     return tuple(found)

@@ -122,8 +122,7 @@ def limits(state: Fitted, job: Job) -> list[str]:
     """What held the topics back."""
     if state.meaning is None:
         return state.hdp.notes_
-    n_topics = len(state.tree.ids) if job.plan.n_topics is None else 0
-    return list(checks.notes(n_topics, state.tree.sizes.sum(), job.plan.max_topics))
+    return list(checks.notes(len(state.tree.ids), state.tree.sizes.sum(), checks.options(job.hdp)))
 
 
 def _are_long(counted: Counted, job: Job) -> bool:
