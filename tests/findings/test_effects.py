@@ -88,6 +88,15 @@ def test_levels_are_groups_and_a_categorical_sets_the_baseline():
     assert effects_of(shares, ordered, "x").loc[(0, "1"), "effect"] == pytest.approx(1)
 
 
+def test_the_units_of_columns_change_nothing(survey):
+    data, shares = survey
+    usual = effects_of(shares, data, "age", ["weight"])
+    scaled = effects_of(
+        shares, data.assign(age=data["age"] * 1e12, weight=data["weight"] / 1e9), "age", ["weight"]
+    )
+    assert (scaled["low"] * 1e12).tolist() == pytest.approx(usual["low"].tolist())
+
+
 def test_a_baseline_can_be_named(survey):
     data, shares = survey
     usual, named = (effects_of(shares, data, "region", baseline=name)["effect"] for name in (None, "NORTH"))

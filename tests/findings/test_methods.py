@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scored import findings_of, summarise
 
-from hdptopics.findings import Edit, Procedure
+from hdptopics.findings import HandEdit, Procedure
 
 SETTINGS = {"method": "predictive", "resolution": 1.0, "moves": True, "max_topics": 12, "random_state": 7}
 
@@ -37,7 +37,7 @@ def test_a_number_that_was_set_is_not_said_to_be_learned(facts, said):
 
 
 def test_all_that_was_done_is_told_in_order():
-    edits = [Edit("codebook", (1,)), Edit("merge", (4, 5, 6)), Edit("correct", (1200,))]
+    edits = [HandEdit("codebook", (1,)), HandEdit("merge", (4, 5, 6)), HandEdit("correct", (1200,))]
     text = methods(
         {"half_life": 500},
         [1, 2, 3],

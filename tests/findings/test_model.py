@@ -68,6 +68,14 @@ def test_the_methods_tell_of_a_merge():
     assert "merged topics 0 and 1" in text and "stop_words=['a', 'b']" in text
 
 
+@pytest.mark.parametrize("settings", [{}, {"language": "none"}, {"tokenizer": str.split}])
+def test_the_methods_claim_text_preparation_only_of_texts(settings):
+    model = TopicModel(encoder="none", **settings).fit(TEXTS)
+    counted = TopicModel().fit_counts(model.counts(TEXTS).matrix, model.words_)
+    assert "Texts were" in model.findings().methods()[0]
+    assert "Texts were" not in counted.findings().methods()[0]
+
+
 def test_planted_themes_are_stable(model):
     assert min(model.stability().values()) >= 0.9
 

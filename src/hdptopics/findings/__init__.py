@@ -3,7 +3,7 @@
 from hdptopics.findings.changes import Change
 from hdptopics.findings.cooccurrence import WordSample, coherence
 from hdptopics.findings.findings import SHAKY, Findings
-from hdptopics.findings.methods import Edit, Procedure
+from hdptopics.findings.methods import HandEdit, Procedure
 from hdptopics.findings.summary import CodedRows, Summary
 from hdptopics.findings.topics import Topics
 
@@ -11,8 +11,8 @@ __all__ = [
     "SHAKY",
     "Change",
     "CodedRows",
-    "Edit",
     "Findings",
+    "HandEdit",
     "Procedure",
     "Summary",
     "Topics",

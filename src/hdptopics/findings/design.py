@@ -55,10 +55,14 @@ class Variable(NamedTuple):
         used, places = np.unique(self.values[rows], return_inverse=True)
         return self._replace(values=places, levels=[self.levels[int(place)] for place in used])
 
+    def scale(self) -> float:
+        """What 1 in a term stands for. Columns of far different sizes would defeat the solver."""
+        return 1 if self.levels else float(self.values.std())
+
     def terms(self) -> np.ndarray:
-        """Rows x terms: a centred number, or an indicator of each level but the baseline."""
+        """Rows x terms: a number in standard units, or an indicator of each level but the baseline."""
         if self.levels is None:
-            return (self.values - self.values.mean())[:, None]
+            return ((self.values - self.values.mean()) / self.scale())[:, None]
         return self.values[:, None] == np.arange(1, len(self.levels))
 
 
@@ -69,6 +73,8 @@ def named_columns(by: Any, adjust: Any, cluster: Any) -> tuple[pd.DataFrame, str
     def add(column: Any, name: object) -> str:
         if isinstance(column, str):
             raise InputError(f"Give the column itself, such as table[{column!r}], and not its name.")
+        if getattr(column, "ndim", 1) != 1:
+            raise InputError(f"`{name}` takes one column here, not a table.")
         values = pd.Series(column).reset_index(drop=True)
         if any(len(values) != len(other) for other in data.values()):
             raise InputError("`by`, `adjust` and `cluster` differ in length. Give one value for each text.")

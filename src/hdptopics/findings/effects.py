@@ -53,7 +53,7 @@ def effects(
             "by": by,
             "level": levels * len(outcomes.ids),
             "baseline": cause.levels[0] if cause.levels else "",
-            **_inference(effect, error, freedom),
+            **_inference(effect, error, freedom, cause.scale()),
             "documents": len(rows),
         }
     )
@@ -95,7 +95,7 @@ def _design(variables: list[Variable]) -> np.ndarray:
     if terms > min(MOST_LEVELS, count // 2):
         raise InputError(f"These columns make {terms:,} terms, which is too many for {count:,} rows.")
     design = np.column_stack([*(variable.terms() for variable in variables), np.ones(count)])
-    if np.linalg.matrix_rank(design / np.abs(design).max(axis=0)) <= terms:
+    if np.linalg.matrix_rank(design) <= terms:
         names = ", ".join(repr(variable.name) for variable in variables)
         raise InputError(f"One of {names} follows from the others, so their effects cannot be told apart.")
     return design
@@ -133,14 +133,16 @@ def _regressions(
         yield fit.params[:terms], np.sqrt(variance), freedom
 
 
-def _inference(effect: np.ndarray, error: np.ndarray, freedom: np.ndarray) -> dict[str, np.ndarray]:
+def _inference(
+    effect: np.ndarray, error: np.ndarray, freedom: np.ndarray, scale: float
+) -> dict[str, np.ndarray]:
     reach = stats.t.isf(LEVEL / 2, freedom) * error
     p = 2 * stats.t.sf(np.abs(effect) / (error + 1e-12), freedom)  # a share that never varies has no error
     q = stats.false_discovery_control(p)
     return {
-        "effect": effect,
-        "low": effect - reach,
-        "high": effect + reach,
+        "effect": effect / scale,
+        "low": (effect - reach) / scale,
+        "high": (effect + reach) / scale,
         "p": p,
         "q": q,
         "significant": q < LEVEL,

@@ -14,7 +14,7 @@ MOST_TIED = 3  # copies are equally typical, and thousands of them must not hide
 MOST_OVERLAP = 0.6
 
 
-class Example(NamedTuple):
+class TypicalRow(NamedTuple):
     """`name` is the row's id, or else its number. The text is whole."""
 
     row: int
@@ -57,9 +57,9 @@ def _repeats(*columns: np.ndarray) -> np.ndarray:
     return places - np.maximum.accumulate(places * starts)
 
 
-def varied(examples: Iterable[Example], n: int) -> list[Example]:
+def varied(examples: Iterable[TypicalRow], n: int) -> list[TypicalRow]:
     """The first `n` that are not near copies of an earlier one."""
-    kept: dict[Example, set[str]] = {}
+    kept: dict[TypicalRow, set[str]] = {}
     for example in examples:
         if len(kept) >= n:
             break

@@ -9,7 +9,7 @@ import numpy as np
 
 from hdptopics.errors import InputError
 from hdptopics.findings import methods
-from hdptopics.findings.examples import KEPT, Example, varied
+from hdptopics.findings.examples import KEPT, TypicalRow, varied
 from hdptopics.findings.methods import Procedure
 from hdptopics.findings.shares import Record, Shares, evidence, mean_shares, ratio
 from hdptopics.findings.summary import Summary
@@ -76,7 +76,7 @@ class Findings:
         shares = self.groups()
         return list(shares.records(self.topics.labels)) if shares else []
 
-    def examples(self, topic: int, n: int = 3) -> list[Example]:
+    def examples(self, topic: int, n: int = 3) -> list[TypicalRow]:
         """The most typical rows that a topic leads, without near copies."""
         if n > KEPT:
             raise InputError(f"n can be {KEPT} at most. For more, sort your texts by a column of transform.")
@@ -138,12 +138,12 @@ class Findings:
         return {name: dict(zip(ids, column.tolist(), strict=True)) for name, column in counts.items()}
 
     @cached_property
-    def _candidates(self) -> dict[int, list[Example]]:
+    def _candidates(self) -> dict[int, list[TypicalRow]]:
         topics, _, rows, shares = (column.tolist() for column in self.summary.candidates)
         texts = self.read(rows) if self.read and rows else [(str(row), "") for row in rows]
-        found: dict[int, list[Example]] = {}
+        found: dict[int, list[TypicalRow]] = {}
         for topic, row, share, (name, text) in zip(topics, rows, shares, texts, strict=True):
-            found.setdefault(topic, []).append(Example(row, name, share, text))
+            found.setdefault(topic, []).append(TypicalRow(row, name, share, text))
         return found
 
 

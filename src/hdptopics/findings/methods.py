@@ -25,8 +25,8 @@ REFERENCES = {
 }
 
 
-class Edit(NamedTuple):
-    """By hand: "merge" or "split" with its ids, or "regroup", "correct" or "codebook" with a count."""
+class HandEdit(NamedTuple):
+    """A "merge" or "split" with its ids, or "regroup", "correct" or "codebook" with a count."""
 
     kind: str
     numbers: Sequence[int]
@@ -53,7 +53,7 @@ class Procedure:
     vocabulary: int = 0
     subtopics: int = 0
     updates: int = 0
-    edits: Sequence[Edit] = ()
+    edits: Sequence[HandEdit] = ()
     sources: Sequence[str] = ()
     weight: str | None = None  #: the name of the column of weights
 
@@ -62,7 +62,7 @@ class Procedure:
 
     @classmethod
     def restore(cls, meta: Mapping[str, Any]) -> "Procedure":
-        return cls(**{**meta, "edits": [Edit(*edit) for edit in meta["edits"]]})
+        return cls(**{**meta, "edits": [HandEdit(*edit) for edit in meta["edits"]]})
 
 
 def paragraphs(findings: "Findings") -> list[str]:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from hdptopics.findings import SHAKY, Findings, Topics
-from hdptopics.findings.examples import Example
+from hdptopics.findings.examples import TypicalRow
 from hdptopics.findings.similarity import plane
 from hdptopics.findings.topics import RANKINGS
 from hdptopics.report.records import Record, numbers
@@ -71,7 +71,7 @@ def successors(events: Iterable["Event"]) -> dict[int, int]:
     return heirs
 
 
-def _example(example: Example) -> Record:
+def _example(example: TypicalRow) -> Record:
     return {
         "name": example.name,
         "text": example.text[:LONGEST_TEXT],

@@ -28,6 +28,7 @@ class TopicFindings:
     topics_: Any
     tree_: Any
     words_: Any
+    language: Any
     language_: Any
     history_: Any
     edits_: Any
@@ -69,10 +70,14 @@ class TopicFindings:
         self, summary: Summary, coherence: Mapping[int, float], read: Reader | None
     ) -> Findings:
         """The findings of rows that were summarised elsewhere."""
-        parameters = self.get_params() | {"language": self.language_, "encoder": self.encoder_}
+        parameters = self.get_params() | {
+            "language": self.language_ or self.language,
+            "encoder": self.encoder_,
+        }
         procedure = Procedure(
             settings={name: _plain(value) for name, value in parameters.items() if name not in UNLISTED},
             encoder=None if self.encoder_ == "none" else self.encoder_description_,
+            from_texts=bool(self._fitted().text.rules.grammars or self.language),
             from_neighbours=self._fitted().meaning is not None,
             subtopics=len(self.tree_.leaves.ids),
             vocabulary=sum(map(bool, self.words_)),

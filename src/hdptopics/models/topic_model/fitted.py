@@ -13,7 +13,7 @@ from hdptopics.blocks.documents import Documents
 from hdptopics.core import blas
 from hdptopics.core.threads import Threads
 from hdptopics.encoders import NONE, Encoder
-from hdptopics.findings.methods import Edit
+from hdptopics.findings.methods import HandEdit
 from hdptopics.findings.topics import Topics
 from hdptopics.meaning import labels
 from hdptopics.meaning.placing import Places
@@ -38,7 +38,7 @@ class Fitted:
     meaning: Meaning | None = None  #: without it, the subtopics are the `HDP`'s topics (see `columns`)
     phrases: Mapping[int, str] = field(default_factory=dict)  #: automatic labels, by topic
     categories: Mapping[int, Category] = field(default_factory=dict)
-    edits: tuple[Edit, ...] = ()
+    edits: tuple[HandEdit, ...] = ()
 
     def reader(self, tokenizer: Tokenizer | None, threads: int) -> Reader:
         """It knows the window's vectors, and what the user has said of its texts."""

@@ -20,7 +20,7 @@ from hdptopics.core.machine import n_threads
 from hdptopics.core.threads import Threads
 from hdptopics.errors import InputError
 from hdptopics.findings import Findings, columns
-from hdptopics.findings.methods import Edit
+from hdptopics.findings.methods import HandEdit
 from hdptopics.models.hdp.checkpoints import FilePath
 from hdptopics.models.topic_model import learning, saving, steering, using
 from hdptopics.models.topic_model.codebook import codebook_table, read_codebook
@@ -266,7 +266,7 @@ class TopicModel(TransformerMixin, BaseEstimator, TopicFindings):
         """Make topics one, and return its id. It keeps its own label, or else takes another's."""
         with self._changing(self._fitted()) as job:
             state, topics = self._fitted(), tuple(map(self.resolve, (a, b, *more)))
-            self._edit(replace(state, tree=state.tree.merged([a, b, *more])), job, Edit("merge", topics))
+            self._edit(replace(state, tree=state.tree.merged([a, b, *more])), job, HandEdit("merge", topics))
             return self.resolve(a)
 
     def split(self, topic: int, texts: Texts | None = None, *, rows: Rows = None) -> int:
@@ -275,7 +275,9 @@ class TopicModel(TransformerMixin, BaseEstimator, TopicFindings):
             state = self._fitted()
             counts = None if texts is None else self._matrix(texts)
             counts = counts if rows is None or state.meaning else [documents.counts for documents in rows]
-            self._edit(steering.split(state, topic, counts, job), job, Edit("split", (self.resolve(topic),)))
+            self._edit(
+                steering.split(state, topic, counts, job), job, HandEdit("split", (self.resolve(topic),))
+            )
             return state.tree.lineage.next_id
 
     def regroup(self, n_topics: int) -> Self:
@@ -283,7 +285,7 @@ class TopicModel(TransformerMixin, BaseEstimator, TopicFindings):
         with self._changing(self._fitted()) as job:
             check_count(n_topics, job.plan.max_topics)
             self._edit(
-                steering.regroup(self._fitted(), n_topics, job), job, Edit("regroup", (int(n_topics),))
+                steering.regroup(self._fitted(), n_topics, job), job, HandEdit("regroup", (int(n_topics),))
             )
             return self
 
@@ -312,7 +314,7 @@ class TopicModel(TransformerMixin, BaseEstimator, TopicFindings):
             self._fitted(), self.last_documents() if rows is None and self._last else rows, job
         )
 
-    def _edit(self, state: Fitted, job: Job, *edits: Edit) -> None:
+    def _edit(self, state: Fitted, job: Job, *edits: HandEdit) -> None:
         state = replace(state, edits=(*state.edits, *edits))
         self._state = state.relabelled(self.tree_, self.tokenizer, job.threads)
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from hdptopics.encoders import Encoder, choice
 from hdptopics.errors import InputError
-from hdptopics.findings.methods import Edit
+from hdptopics.findings.methods import HandEdit
 from hdptopics.meaning import saving as meaning_file
 from hdptopics.models.hdp import HDP
 from hdptopics.models.topic_model import columns
@@ -81,7 +81,7 @@ def restore(arrays: Arrays, meta: Meta, version: int, tokenizer: Tokenizer | Non
             *part("meaning"), tree.leaves, hdp.components_.shape
         )
         categories = {topic: Category(*each[:3], tuple(each[3])) for topic, each in meta["categories"]}
-        edits = tuple(Edit(kind, tuple(numbers)) for kind, numbers in meta["edits"])
+        edits = tuple(HandEdit(kind, tuple(numbers)) for kind, numbers in meta["edits"])
         state = Fitted(text, hdp, tree, own, meaning, dict(meta["phrases"]), categories, edits)
     if encoder is not None:
         parameters["encoder"], state = encoder, replace(state, encoder=_given(state.encoder, encoder))

@@ -11,7 +11,7 @@ from hdptopics.findings.methods import RESAMPLED
 from hdptopics.findings.shares import ratio
 
 REFITS = 10
-MOST_ROWS = 50_000
+FEWEST_ROWS, MOST_ROWS = 10, 50_000
 AGREEMENT = 2 / 3  # for small topics, this is having in common half of the rows that either leads
 
 
@@ -68,6 +68,6 @@ def _sample(blocks: Iterable[Documents], random: np.random.Generator) -> Documen
         keys = np.append(keys, random.random(len(usable)))
         lowest = np.argsort(keys)[:MOST_ROWS]
         kept, keys = [Documents.joined([*kept, usable])[lowest]], keys[lowest]
-    if len(keys) < 2:
-        raise InputError("Stability needs texts that have topics, and there are none.")
+    if len(keys) < FEWEST_ROWS:
+        raise InputError(f"Stability needs {FEWEST_ROWS} texts that have topics, and there are {len(keys)}.")
     return kept[0]

@@ -11,7 +11,7 @@ from hdptopics.blocks.counts import canonical
 from hdptopics.blocks.documents import UNDECIDED, Documents
 from hdptopics.core import blas
 from hdptopics.errors import InputError
-from hdptopics.findings.methods import Edit
+from hdptopics.findings.methods import HandEdit
 from hdptopics.inference.distinct import row_hashes
 from hdptopics.meaning import steering
 from hdptopics.meaning.scene import Scene
@@ -47,7 +47,7 @@ def add_codebook(state: Fitted, categories: list[Category], job: Job) -> Fitted:
     tree = replace(
         state.tree, names={**state.tree.names, **{topic: each.name for topic, each in named.items()}}
     )
-    edits = (*state.edits, Edit("codebook", (len(categories),)))
+    edits = (*state.edits, HandEdit("codebook", (len(categories),)))
     return replace(state, tree=tree, categories={**state.categories, **named}, edits=edits)
 
 
@@ -65,7 +65,7 @@ def correct(
     }
     state = _taught(state, replace(documents, decisions=ids), np.ones(len(ids), int), list(names), job)
     tree = replace(state.tree, names={**state.tree.names, **names})
-    return replace(state, tree=tree, edits=(*state.edits, Edit("correct", (len(ids),)))), ids
+    return replace(state, tree=tree, edits=(*state.edits, HandEdit("correct", (len(ids),)))), ids
 
 
 @blas.one_thread()
