@@ -35,7 +35,9 @@ def choose(
         if len(columns := np.flatnonzero(counts >= FEWEST_TEXTS)):
             exclusive = (counts[columns] - 1) / everywhere[columns]
             wide = spread[columns] * np.sqrt(exclusive)
-            merits = np.sqrt(wide / wide.max()) * (WIDESPREAD + FULLER * fullness[columns]) + EXCLUSIVE * exclusive
+            merits = (
+                np.sqrt(wide / wide.max()) * (WIDESPREAD + FULLER * fullness[columns]) + EXCLUSIVE * exclusive
+            )
             best = np.argsort(-merits, kind="stable")[:CANDIDATES]
             shortlists[row] = columns[best], merits[best]
     wanted = np.unique([column for columns, _ in shortlists.values() for column in columns]).astype(int)

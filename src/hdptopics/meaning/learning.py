@@ -50,12 +50,16 @@ def redrawn(
     links, drawn = scene.links, np.where(free, LOOSE, topics)
     rows = np.flatnonzero(free & (2 * (links @ free) >= links.sum(axis=1)))
     if len(rows):
-        penalty = communities.penalty_for(links, plan.resolution, random)
+        # Where the `HDP` is decisive the groups can be fine, since those that it finds alike are joined again.
+        resolution = plan.resolution * (1 + 3 * scene.trust)
+        penalty = communities.penalty_for(links, resolution, random)
         inner = links[rows][:, rows]
         inner = neighbours.reweighted(inner, 1 + INERTIA * neighbours.within(inner, topics[rows]))
         penalty *= links[rows][:, rows].sum() / (inner.sum() + 1e-9)
-        groups = communities.find(scene.points[rows], inner, penalty, plan.resolution, random)
-        drawn[rows] = next_id + communities.without_twins(groups, scene.window.documents.counts[rows], scene.shares[rows])
+        groups = communities.find(scene.points[rows], inner, penalty, resolution, random)
+        drawn[rows] = next_id + communities.without_twins(
+            groups, scene.window.documents.counts[rows], scene.shares[rows]
+        )
         drawn = without_slight(drawn, scene.window.texts, topics[~free])
         rows = np.flatnonzero(drawn >= next_id)
     if len(rows):

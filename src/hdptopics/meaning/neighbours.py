@@ -92,5 +92,3 @@ def within(links: csr_array, groups: np.ndarray) -> np.ndarray:
 
 def reweighted(links: csr_array, factors: np.ndarray) -> csr_array:
     return csr_array((links.data * factors.astype(np.float32), links.indices, links.indptr), links.shape)
-
-

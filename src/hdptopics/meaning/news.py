@@ -17,7 +17,7 @@ from hdptopics.tree.joining import members, numbered
 SPANS = (1, 4)  #: how many of the last updates may count as recent; the longer sees a trickle
 HINT = 5.0  #: nats of surprise in a row's neighbours that make it worth a look
 SURPRISE = 7.0  #: nats that a subject needs, beyond the logarithm of the number of recent rows
-MOST_EARLIER = 0.25  #: of a new subject's texts
+MOST_EARLIER = 0.4  #: of a new subject's texts
 MARGIN = 0.1  #: by which its rows are nearer to each other than to any earlier subtopic
 CORE = 4  #: neighbours by which hints are joined
 

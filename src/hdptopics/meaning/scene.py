@@ -23,15 +23,18 @@ class Scene:
     points: np.ndarray
     links: csr_array
     shares: np.ndarray  #: of the `HDP`'s topics
+    trust: float  #: in those, from 0 to 1
 
     @classmethod
-    def of(cls, window: Window, shares: np.ndarray, word_keys: np.ndarray, threads: Threads) -> Self:
+    def of(
+        cls, window: Window, shares: np.ndarray, word_keys: np.ndarray, trust: float, threads: Threads
+    ) -> Self:
         """Every point is made afresh, since words and topics drift."""
-        fitted = space.fit(window.documents, shares, word_keys)
+        fitted = space.fit(window.documents, shares, word_keys, trust)
         points = np.vstack(in_blocks(window.documents, shares, fitted.points, threads))
         found, cosines = neighbours.search(points, window.neighbours, threads)
         links = neighbours.graph(found, cosines, window.texts)
-        return cls(replace(window, neighbours=found), fitted, points, links, shares)
+        return cls(replace(window, neighbours=found), fitted, points, links, shares, trust)
 
 
 def in_blocks(

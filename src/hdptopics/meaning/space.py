@@ -12,6 +12,7 @@ LEAST_WIDTH = 512
 HASHES = 4  #: coordinates that each word is spread over
 WORDS = 0.25  #: their weight beside an encoder's vector
 TOPICS = 0.2  #: the same for the `HDP`'s topics; with no encoder, twice this beside the words
+DECISIVE = 1.5  #: more weight for those, where they leave no doubt
 SHRINKAGE = 5  #: imagined documents at the origin, so that the mean of a few does not cancel them
 GRID = 2048
 
@@ -33,7 +34,7 @@ class Space(NamedTuple):
     word_centre: np.ndarray
     topics: np.ndarray  #: the `HDP`'s topics x width: the mean direction of each one's words
     topic_centre: np.ndarray
-    topic_scale: np.ndarray  #: one number
+    topic_scale: np.ndarray  #: one number, which gives them their weight
 
     def points(self, documents: Documents, shares: np.ndarray) -> np.ndarray:
         """`shares` are those of the `HDP`'s topics. A point depends on its own document alone."""
@@ -41,16 +42,16 @@ class Space(NamedTuple):
         words = unit(_word_vectors(documents, self.words) - self.word_centre * worded)
         topics = (exact(np.sqrt(shares)) @ self.topics - self.topic_centre) * (self.topic_scale * worded)
         if not len(self.centre):
-            return direction(words + 2 * TOPICS * topics)
-        points = WORDS * words + TOPICS * topics
+            return direction(words + 2 * topics)
+        points = WORDS * words + topics
         points[:, : len(self.centre)] += unit(
             unit(documents.vectors) - self.centre * documents.vectors.any(axis=1, keepdims=True)
         )
         return direction(points)
 
 
-def fit(documents: Documents, shares: np.ndarray, word_keys: np.ndarray) -> Space:
-    """The space in which these documents spread around the origin."""
+def fit(documents: Documents, shares: np.ndarray, word_keys: np.ndarray, trust: float) -> Space:
+    """The space in which these documents spread around the origin. `trust` in the `HDP` is from 0 to 1."""
     n_docs, width = len(documents), max(documents.vectors.shape[1], LEAST_WIDTH)
     holders = np.bincount(documents.counts.indices, minlength=len(word_keys))
     words = _directions(word_keys, np.log((n_docs + 1) / (holders + 0.5)), width)
@@ -60,7 +61,7 @@ def fit(documents: Documents, shares: np.ndarray, word_keys: np.ndarray) -> Spac
     topics = direction(shares.T.astype(np.float32) @ (vectors - word_centre))[:, ::-1].copy()
     around = roots - roots.mean(axis=0)
     spread = np.sqrt(max(np.sum((around.T @ around) * (topics @ topics.T)) / n_docs, 0))
-    scale = np.array([1 / spread if len(topics) > 1 and spread else 0], np.float32)
+    scale = np.array([(TOPICS + trust * DECISIVE) / spread if len(topics) > 1 and spread else 0], np.float32)
     return Space(
         _centre(unit(documents.vectors)), words, word_centre, topics, roots.mean(axis=0) @ topics, scale
     )

@@ -39,7 +39,12 @@ def spread(steps: csr_array, values: np.ndarray, reach: float = 0.7) -> np.ndarr
 
 
 def categorise(
-    points: np.ndarray, steps: csr_array, seeds: np.ndarray, categories: np.ndarray, topics: np.ndarray, usual: float
+    points: np.ndarray,
+    steps: csr_array,
+    seeds: np.ndarray,
+    categories: np.ndarray,
+    topics: np.ndarray,
+    usual: float,
 ) -> np.ndarray:
     """Each point's category, or -1 if it fits none. `seeds` are points too, and `categories` are theirs."""
     adder, cosines = members(categories), points @ seeds.T
@@ -94,4 +99,6 @@ def follow(steps: csr_array, before: np.ndarray, after: np.ndarray, taught: np.n
     now[taught] *= LESSON
     voted = spread(steps, now).argmax(axis=1)
     turned = (voted != spread(steps, then).argmax(axis=1)) & ~taught
-    return np.where(turned & np.isin(old * len(ids) + voted, (old * len(ids) + new)[taught]), ids[voted], after)
+    return np.where(
+        turned & np.isin(old * len(ids) + voted, (old * len(ids) + new)[taught]), ids[voted], after
+    )

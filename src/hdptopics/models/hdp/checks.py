@@ -87,7 +87,9 @@ def check_names(names: tuple[str, ...] | None, model: Model) -> None:
 def notes(n_topics: int, n_docs: float, chosen: Options) -> tuple[str, ...]:
     found = []
     if chosen.moves and n_topics >= chosen.max_topics:
-        found.append(f"The number of topics reached `max_topics={chosen.max_topics}`. Raise it to allow more.")
+        found.append(
+            f"The number of topics reached `max_topics={chosen.max_topics}`. Raise it to allow more."
+        )
     if n_docs < FEW_DOCUMENTS:
         found.append(
             f"So few documents ({n_docs:.0f}) can show only the broadest themes, since a topic "

@@ -38,9 +38,9 @@ def rounds(
     while model.unfinished:
         state = METHODS[method].advance(model.state, corpus, options, threads)
         model = replace(model, lineage=NO_TOPICS, unfinished=None if state.done else job).moved(state, [])
-        model = replace(model, notes=checks.notes(state.posterior.n_topics, state.posterior.n_docs, options)).timed(
-            time.perf_counter() - clock
-        )
+        model = replace(
+            model, notes=checks.notes(state.posterior.n_topics, state.posterior.n_docs, options)
+        ).timed(time.perf_counter() - clock)
         yield model
         clock = time.perf_counter()
 
@@ -63,5 +63,8 @@ def updated(model: Model | None, shards: Shards, method: str, options: Options, 
     if model and state is before:
         return model
     model = replace(model, method=method, n_updates=model.n_updates + 1) if model else Model(method, state)
-    model = replace(model.moved(state, moves), notes=checks.notes(state.posterior.n_topics, state.posterior.n_docs, options))
+    model = replace(
+        model.moved(state, moves),
+        notes=checks.notes(state.posterior.n_topics, state.posterior.n_docs, options),
+    )
     return model.timed(time.perf_counter() - clock)

@@ -7,7 +7,8 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
-from scipy.sparse import csr_array, vstack
+from scipy.sparse import csr_array, csr_matrix, vstack
+from scipy.special import entr
 
 from hdptopics.blocks.documents import Documents
 from hdptopics.core import blas
@@ -27,6 +28,10 @@ from hdptopics.models.topic_model.reading import Known, Reader
 from hdptopics.text.preparation import Preparation
 from hdptopics.text.tokens import Tokenizer
 from hdptopics.tree import Placement, Tree
+
+ONE_TOPIC = 0.85  #: the mean of texts' largest shares
+PROSE_GAIN = 2.0  #: nats a word, which topics seldom gain on ordinary prose
+TRUST_ROWS = 500
 
 
 @dataclass(frozen=True)
@@ -113,8 +118,20 @@ class Fitted:
 
 
 def scene_of(window: Window, text: Preparation, hdp: HDP, threads: Threads) -> Scene:
-    shares = on_threads(hdp, threads.count).transform(window.documents.counts)
-    return Scene.of(window, shares, text.vocabulary.keys, threads)
+    hdp, counts = on_threads(hdp, threads.count), window.documents.counts
+    shares = hdp.transform(counts)
+    return Scene.of(window, shares, text.vocabulary.keys, _trust(hdp, counts, shares), threads)
+
+
+def _trust(hdp: HDP, counts: csr_matrix, shares: np.ndarray) -> float:
+    """From 0 to 1: how decisive the `HDP` is, as with jargon and codes that an encoder does not know.
+
+    It must give texts one topic each, and predict their words far better than their frequencies do.
+    """
+    if shares.max(axis=1).mean() < ONE_TOPIC or not counts[:TRUST_ROWS].nnz:
+        return 0.0
+    gain = hdp.score(counts[:TRUST_ROWS]) + entr(np.asarray(counts.sum(axis=0)) / counts.sum()).sum()
+    return float(np.clip(gain - PROSE_GAIN, 0, 1))
 
 
 def on_threads(hdp: HDP, n_threads: int) -> HDP:
