@@ -45,7 +45,7 @@ def new_model(parameters: Mapping[str, Any]) -> "TopicModel":
         if isinstance(given.get(name), PathLike):
             given[name] = word_list(given[name])
     if isinstance(given.get("encoder"), PathLike):
-        given["encoder"] = str(Path(given["encoder"]).absolute())
+        given["encoder"] = str(given["encoder"])
     if given.get("codebook") is not None:
         given["codebook"] = read_table(given["codebook"])
     return TopicModel(**given)
