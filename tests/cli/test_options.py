@@ -84,4 +84,4 @@ def test_listing_and_naming_load_no_modelling_library(user, fitted, command):
     arguments = [sys.executable, "-X", "importtime", "-m", "hdptopics", command[0], "run", *command[1:]]
     result = subprocess.run(arguments, capture_output=True, text=True, check=True)
     loaded = {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}
-    assert "sqlite3" in loaded and not loaded & {"numba", "sklearn", "pandas"}
+    assert "sqlite3" in loaded and not loaded & {"numba", "sklearn", "pandas", "scipy"}

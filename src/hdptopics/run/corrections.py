@@ -28,7 +28,7 @@ def read(state: State, corrections: "Mapping[int, int | str] | Input") -> dict[i
     pairs = (
         corrections.items() if isinstance(corrections, Mapping) else _pairs(state, read_table(corrections))
     )
-    resolve, named = state.lineage.resolve, dict[str, list[int | str]]()
+    resolve, named = state.outline.resolve, dict[str, list[int | str]]()
     for known, label in state.labels.items():
         named.setdefault(key(label), []).append(known)
 

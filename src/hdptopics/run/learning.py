@@ -94,7 +94,7 @@ def update(state: State, inputs: Inputs, reading: Reading, model: "TopicModel", 
 
 
 def _unchanged(state: State, skipped: list[str], repeated: int) -> Update:
-    return Update(0, {"ok": 0}, 0, state.lineage.update, skipped, repeated, [], [])
+    return Update(0, {"ok": 0}, 0, state.outline.update, skipped, repeated, [], [])
 
 
 def _fresh(state: State, batch: Batch, scratch: Path, workers: Executor, progress: Progress) -> list[Staged]:

@@ -8,7 +8,7 @@ from hdptopics.run.state import State
 
 
 def label(state: State, topic: int, name: str | None) -> Step:
-    topic, names = state.lineage.resolve(topic), state.by_id("names")
+    topic, names = state.outline.resolve(topic), state.by_id("names")
     name = " ".join(str(name or "").encode(errors="replace").decode().split())
     action = f"label of topic {topic} as {state.called([name])}" if name else f"unlabelling of topic {topic}"
     state.store.begin("label", action)

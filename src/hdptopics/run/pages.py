@@ -40,7 +40,7 @@ def select(state: State, filters: Filters) -> np.ndarray:
 
 def _tests(state: State, filters: Filters) -> Iterator[np.ndarray]:
     if (topic := filters.get("topic")) is not None:
-        resolve = state.lineage.resolve
+        resolve = state.outline.resolve
         yield np.isin(
             state.column("topic"), [t if t == -1 else resolve(t) for t in np.atleast_1d(topic).tolist()]
         )

@@ -76,7 +76,7 @@ class RunReading:
     def resolve(self, topic: int) -> int:
         """The live id that an id now stands for."""
         with self._folder.reading() as state:
-            return state.lineage.resolve(topic)
+            return state.outline.resolve(topic)
 
     def findings(self) -> "Findings":
         """Examples, trends, groups, figures and the methods section."""

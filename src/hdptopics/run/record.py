@@ -4,7 +4,8 @@ import json
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from hdptopics.run.results import Roles
+from hdptopics.errors import InputError
+from hdptopics.run.results import Records, Roles
 
 
 class Part(NamedTuple):
@@ -47,6 +48,23 @@ class Record:
     def restore(cls, fields: dict[str, Any]) -> "Record":
         parts = [Part(*part) for part in fields["parts"]]
         return cls(**{**fields, "roles": Roles.restore(fields["roles"]), "parts": parts})
+
+
+class Outline(NamedTuple):
+    """What readers need of the model and its tree, in a form that needs no library."""
+
+    successors: list[int]  # for each id so far, the live one that stands for it
+    events: Records
+    joins: list[tuple[int, int, float]]
+    most_topics: int
+    update: int
+    encoder: str
+    rounds: Records  # of learning
+
+    def resolve(self, topic: int) -> int:
+        if topic not in range(len(self.successors)):
+            raise InputError(f"There is no topic {topic!r}: ids run from 0 to {len(self.successors) - 1}.")
+        return self.successors[int(topic)]
 
 
 class Style(NamedTuple):

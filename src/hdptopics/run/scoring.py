@@ -14,7 +14,7 @@ from hdptopics.findings import CodedRows, Summary, WordSample
 from hdptopics.run import sheets
 from hdptopics.run.documents import DIGITS, RANKS
 from hdptopics.run.parts import packed
-from hdptopics.run.record import Part
+from hdptopics.run.record import Outline, Part
 from hdptopics.run.state import State
 from hdptopics.run.views import findings
 from hdptopics.tree import Coding, Placement, Tree
@@ -28,7 +28,7 @@ log = logging.getLogger("hdptopics")
 def keep_model(state: State, model: "TopicModel") -> None:
     """Store a changed model, and apart from it all that readers need, so that they never load it."""
     found, tree = model.findings_from(Summary(), {}, None), model.tree_
-    known = len(state.lineage.events) if "tree" in state.store.stamps else 0
+    known = len(state.outline.events) if "tree" in state.store.stamps else 0
     changed = {topic for event in tree.events[known:] for topic in (event.topic, *event.parents)}
     stability = state.by_id("stability")
     state.put_by_id("stability", {topic: stability[topic] for topic in stability.keys() - changed})
@@ -39,12 +39,16 @@ def keep_model(state: State, model: "TopicModel") -> None:
     state.put_by_id("coherence", word_sample(state).coherence(found.topics.words))
     procedure = replace(found.procedure, from_texts=bool(state.record.roles.text))
     state.put_json("procedure", procedure.export())
-    outline = {"lineage": tree.lineage, "joins": tree.joins(), "most_topics": tree.most_topics}
-    state.put_json("outline", outline | {"encoder": model.encoder_, "rounds": _rounds(model)})
-
-
-def _rounds(model: "TopicModel") -> list[dict[str, float]]:
-    return [row._asdict() for row in model.history_]
+    outline = Outline(
+        successors=tree.lineage.successors().tolist(),
+        events=[event._asdict() for event in tree.events],
+        joins=tree.joins(),
+        most_topics=tree.most_topics,
+        update=model.n_updates_,
+        encoder=model.encoder_,
+        rounds=[row._asdict() for row in model.history_],
+    )
+    state.put_json("outline", outline._asdict())
 
 
 def word_sample(state: State) -> WordSample:

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from hdptopics.run import layout
-from hdptopics.run.record import Part, Record, Style, dumped
+from hdptopics.run.record import Outline, Part, Record, Style, dumped
 from hdptopics.run.results import Overview, Records, ranked
 from hdptopics.run.store import Store
 
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from hdptopics.findings import Summary, Topics
     from hdptopics.models.topic_model import TopicModel
     from hdptopics.run.parts import Rows
-    from hdptopics.tree import Coding, Lineage, Tree
+    from hdptopics.tree import Coding, Tree
 
 MOST_CALLED = 4
 
@@ -93,14 +93,14 @@ class State:
 
     def called(self, topics: Iterable[int | str]) -> str:
         """Topics as the history speaks of them: by their labels at the time, if they are few."""
-        labels, lineage, distinct = self.labels, self.lineage, dict.fromkeys(topics)
+        labels, outline, distinct = self.labels, self.outline, dict.fromkeys(topics)
         if len(distinct) > MOST_CALLED:
             return f"{len(distinct)} topics"
-        *others, last = (f'"{t if isinstance(t, str) else labels[lineage.resolve(t)]}"' for t in distinct)
+        *others, last = (f'"{t if isinstance(t, str) else labels[outline.resolve(t)]}"' for t in distinct)
         return f"{', '.join(others)} and {last}" if others else last
 
     def overview(self) -> Overview:
-        record, outline = self.record, self.json("outline")
+        record, outline = self.record, self.outline
         return Overview(
             title=self.style.title,
             rows=record.rows,
@@ -110,8 +110,8 @@ class State:
             pending=len(record.pending),
             columns=record.columns,
             roles=record.roles,
-            encoder=outline["encoder"],
-            most_topics=outline["most_topics"],
+            encoder=outline.encoder,
+            most_topics=outline.most_topics,
             with_text=self.style.with_text,
             can_undo=any(entry.undoable for entry in self.store.history()),
             skipped_inputs=record.skipped_inputs,
@@ -125,12 +125,8 @@ class State:
         return self.kept("tree", ["tree"], lambda: Tree.restore(*self.arrays("tree")))
 
     @property
-    def lineage(self) -> "Lineage":
-        """The part of the tree that says what became of each id."""
-        from hdptopics.tree import Event, Lineage
-
-        next_id, events, update = self.json("outline")["lineage"]
-        return Lineage(next_id, tuple(Event(*event) for event in events), update)
+    def outline(self) -> Outline:
+        return self.kept("outline", ["outline"], lambda: Outline(**self.json("outline")))
 
     @property
     def topics(self) -> "Topics":

@@ -29,7 +29,7 @@ def findings(state: State, *, quoting: bool = True) -> Findings:
         summary,
         coherence=state.by_id("coherence"),
         procedure=procedure,
-        events=state.lineage.events,
+        events=_objects(state.outline.events),
         stability=state.by_id("stability"),
     )
     if not quoting:
@@ -50,18 +50,22 @@ def texts(state: State, numbers: Sequence[int] | np.ndarray) -> dict[int, tuple[
 def context(state: State, style: Style) -> "Context":
     from hdptopics.report import Context
 
-    outline = state.json("outline")
     return Context(
         title=style.title,
         text=style.with_text,
         notes=state.record.notes,
         credit=state.record.credit,
-        history=[SimpleNamespace(**row) for row in outline["rounds"]],
-        joins=outline["joins"],
+        history=_objects(state.outline.rounds),
+        joins=state.outline.joins,
         alerts=alerts(state),
-        update=state.lineage.update,
+        update=state.outline.update,
         effects=effects(state),
     )
+
+
+def _objects(records: Records) -> list[Any]:
+    """Stand-ins for the model's own named tuples, whose modules are slow to import."""
+    return [SimpleNamespace(**fields) for fields in records]
 
 
 def effects(state: State) -> list[dict[str, Any]]:
@@ -75,7 +79,7 @@ def alerts(state: State) -> list[Alert]:
 
 def described(state: State, stored: Iterable[dict[str, Any]]) -> list[Alert]:
     """Alerts under today's ids and labels."""
-    topics, live = {topic["id"]: topic for topic in state.table}, state.lineage.successors().tolist()
+    topics, live = {topic["id"]: topic for topic in state.table}, state.outline.successors
     found = []
     for fields in stored:
         topic, examples = topics[live[fields["topic"]]], [Example(**e) for e in fields.get("examples", [])]
@@ -86,7 +90,7 @@ def described(state: State, stored: Iterable[dict[str, Any]]) -> list[Alert]:
 
 def with_examples(state: State, ids: Iterable[int]) -> Records:
     found, table = findings(state), {topic["id"]: topic for topic in state.table}
-    return [table[topic] | {"examples": examples(found, topic)} for topic in map(state.lineage.resolve, ids)]
+    return [table[topic] | {"examples": examples(found, topic)} for topic in map(state.outline.resolve, ids)]
 
 
 def examples(found: Findings, topic: int) -> Records:
