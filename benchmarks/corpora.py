@@ -31,7 +31,10 @@ def labelled(root: Path, name: str) -> pd.DataFrame:
     table = pd.read_csv(root / "labelled" / f"{name}.csv.gz", dtype=str, keep_default_na=False)
     if not number:
         return table
-    random, sizes = np.random.default_rng(int(number)), table["label"].value_counts().drop("", errors="ignore")
+    random, sizes = (
+        np.random.default_rng(int(number)),
+        table["label"].value_counts().drop("", errors="ignore"),
+    )
     chosen = random.permutation(np.sort(sizes.index[sizes >= 25].to_numpy()))[:12]
     table = table[table["label"].isin(chosen)]
     return table.iloc[random.permutation(len(table))[:400]]

@@ -57,18 +57,26 @@ def corrections(model: TopicModel, rows: pd.DataFrame) -> None:
     before, doubtful = right(model, rows).sum(), np.argsort(model.code(rows["text"])["confidence"].to_numpy())
     start, gained = time.perf_counter(), gain(doubtful[:CORRECTED])
     seconds = time.perf_counter() - start
-    by_chance = np.mean([gain(np.random.default_rng(seed).permutation(len(rows))[:CORRECTED]) for seed in range(5)])
-    click.echo(f"Correcting the 100 least confident of {len(rows):,} rows gains {gained}, in {seconds:.2f} s;")
+    by_chance = np.mean(
+        [gain(np.random.default_rng(seed).permutation(len(rows))[:CORRECTED]) for seed in range(5)]
+    )
+    click.echo(
+        f"Correcting the 100 least confident of {len(rows):,} rows gains {gained}, in {seconds:.2f} s;"
+    )
     click.echo(f"  100 random ones gain {by_chance:.0f}")
 
 
 def confidence(model: TopicModel, rows: pd.DataFrame, strangers: pd.Series) -> None:
     """The rows are not those that the model learned from."""
     coded = model.code(rows["text"])
-    click.echo(f"Unsure: {model.code(strangers)['unsure'].mean():.1%} of strangers, {coded['unsure'].mean():.1%} of others")
+    click.echo(
+        f"Unsure: {model.code(strangers)['unsure'].mean():.1%} of strangers, {coded['unsure'].mean():.1%} of others"
+    )
     if model.labels_:
         fifths = np.array_split(right(model, rows)[np.argsort(coded["confidence"].to_numpy())], 5)
-        click.echo("  right in each fifth of confidence: " + ", ".join(f"{part.mean():.1%}" for part in fifths))
+        click.echo(
+            "  right in each fifth of confidence: " + ", ".join(f"{part.mean():.1%}" for part in fifths)
+        )
 
 
 def second_codes(rows: pd.DataFrame, encoder: str) -> None:
@@ -79,7 +87,10 @@ def second_codes(rows: pd.DataFrame, encoder: str) -> None:
     homes = pd.Series(tops)[alone].groupby(rows["codes"][alone]).agg(lambda own: own.mode()[0])
     pairs = pd.DataFrame({place: codes.str[place].map(homes) for place in (0, 1)}).dropna().astype(int)
     pairs = pairs[pairs[0] != pairs[1]]
-    for title, has in (("a share of 0.1", shares >= 0.1), ("one topic a row", np.eye(shares.shape[1])[tops] > 0)):
+    for title, has in (
+        ("a share of 0.1", shares >= 0.1),
+        ("one topic a row", np.eye(shares.shape[1])[tops] > 0),
+    ):
         first, second = (has[pairs.index, pairs[place]] for place in (0, 1))
         click.echo(
             f"With {title}, of {len(pairs):,} rows whose first two codes have different topics, "
@@ -93,7 +104,10 @@ def second_codes(rows: pd.DataFrame, encoder: str) -> None:
 @click.option("--encoder", default="auto")
 def main(corpora: Path, encoder: str) -> None:
     rows, known = labelled(corpora, "banking"), labelled(corpora, "banking-large")
-    plain, strangers = TopicModel(encoder=encoder).fit(rows["text"]), labelled(corpora, "stackoverflow")["text"]
+    plain, strangers = (
+        TopicModel(encoder=encoder).fit(rows["text"]),
+        labelled(corpora, "stackoverflow")["text"],
+    )
     taught = whole_codebooks(plain, rows, known)
     few_categories(plain, rows, known)
     corrections(taught, rows)

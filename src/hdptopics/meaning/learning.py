@@ -7,9 +7,10 @@ import numpy as np
 
 from hdptopics.encoders.encoder import unit
 from hdptopics.meaning import cells, communities, neighbours, news
-from hdptopics.meaning.placing import Places
+from hdptopics.meaning.placing import Anchor, Places
 from hdptopics.meaning.scene import Scene, with_others
-from hdptopics.meaning.subtopics import LOOSE, Anchor, Meaning, Subtopics, settle, topics_of, without_slight
+from hdptopics.meaning.space import direction
+from hdptopics.meaning.subtopics import LOOSE, Meaning, Subtopics, settle, topics_of, without_slight
 from hdptopics.meaning.window import REMEMBERED, UNPLACED
 from hdptopics.tree import Tree
 from hdptopics.tree.joining import members, numbered
@@ -17,7 +18,8 @@ from hdptopics.tree.lineage import NEW, inherit
 
 REVIEW = 0.15  #: the share of the window that is new when the topics are drawn again
 INERTIA = 0.3  #: what a link inside a topic then counts for more, so that topics change only for a reason
-OUTER, LEEWAY = 0.05, 0.85  #: an anchor admits cosines down to this part of that quantile of its own rows'
+SAME_STORY = 0.55  #: the cosine between the means of two parts of one
+OUTER, LEEWAY = 0.1, 0.85  #: an anchor admits cosines down to this part of that quantile of its own rows'
 
 
 class Plan(NamedTuple):
@@ -79,12 +81,8 @@ def update(scene: Scene, meaning: Meaning, tree: Tree, plan: Plan) -> tuple[Mean
         joining = np.flatnonzero(arrived & (topics == topic))
         topics[joining[scene.points[joining] @ anchor.direction < anchor.least]] = LOOSE
 
-    born = {}
-    if plan.births:
-        announced = [e.topic for e in tree.events if e.kind == "born" and e.update > now - max(news.SPANS)]
-        taken = window.taught | (~arrived & np.isin(topics, [*announced, *tree.fixed]))
-        for found in news.find(scene, now, taken)[: max(plan.max_topics - len(tree.ids), 0)]:
-            topics[found.rows], born[next_id], next_id = next_id, found.surprise, next_id + 1
+    born = _births(scene, tree, topics, arrived, plan) if plan.births else {}
+    next_id += len(born)
 
     held = _held(window.updates, topics, tree, list(born))
     if plan.reviews and (window.updates > meaning.reviewed).mean() >= REVIEW:
@@ -100,12 +98,36 @@ def update(scene: Scene, meaning: Meaning, tree: Tree, plan: Plan) -> tuple[Mean
     return replace(learned, anchors=anchors, reviewed=meaning.reviewed), tree
 
 
+def _births(
+    scene: Scene, tree: Tree, topics: np.ndarray, arrived: np.ndarray, plan: Plan
+) -> dict[int, float]:
+    """Give new subjects' rows the next ids in `topics`. More of a story that has just begun joins it."""
+    now, born = tree.lineage.update, dict[int, float]()
+    stories = [
+        event.topic for event in tree.events if event.kind == "born" and event.update > now - max(news.SPANS)
+    ]
+    taken = scene.window.taught | (~arrived & np.isin(topics, [*stories, *tree.fixed]))
+    centres = {story: unit(scene.points[~arrived & (topics == story)].sum(axis=0)) for story in stories}
+    for rows, surprise in news.find(scene, now, taken):
+        centre = unit(scene.points[rows].sum(axis=0))
+        topic = next((story for story, other in centres.items() if centre @ other > SAME_STORY), None)
+        if topic is None:
+            if len(tree.ids) + len(born) >= plan.max_topics:
+                break
+            topic = tree.lineage.next_id + len(born)
+            centres[topic], born[topic] = centre, 0.0
+        topics[rows] = topic
+        if topic in born:
+            born[topic] += surprise
+    return born
+
+
 def placed(scene: Scene, tree: Tree) -> Scene:
     """With each row that has no subtopic loose in the one that suits it best."""
     window, leaves = scene.window, tree.leaves
     arrived = window.subtopics == UNPLACED
     adder = members(np.searchsorted(leaves.ids, window.subtopics)).multiply(~(arrived | window.loose)).tocsr()
-    places = Places.of(Subtopics.of(scene, adder).means, leaves.ids, leaves.sizes, leaves.families)
+    places = Places.of(Subtopics.of(scene, adder).means, leaves, {})
     subtopics = window.subtopics.copy()
     subtopics[arrived] = leaves.ids[places.scores(scene.points[arrived]).argmax(axis=1)]
     return replace(scene, window=replace(window, subtopics=subtopics, loose=window.loose | arrived))
@@ -130,5 +152,5 @@ def _anchors(scene: Scene, meaning: Meaning, tree: Tree) -> dict[int, Anchor]:
         if len(points) >= cells.FEWEST_TEXTS:
             total = points.sum(axis=0)
             own = with_others(points, np.broadcast_to(total, points.shape))
-            anchors[topic] = Anchor(unit(total), LEEWAY * float(np.quantile(own, OUTER)))
+            anchors[topic] = Anchor(direction(total), LEEWAY * float(np.quantile(own, OUTER)))
     return anchors

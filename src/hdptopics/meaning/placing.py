@@ -1,5 +1,6 @@
 """A point's shares of the subtopics, from their means alone. What one subject leaves over may be another."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -7,7 +8,7 @@ from scipy.sparse import csr_array
 
 from hdptopics.core.jit import kernel
 from hdptopics.meaning.space import direction
-from hdptopics.tree import Placement
+from hdptopics.tree import Leaves, Placement
 from hdptopics.tree.joining import members, numbered
 
 SOFTNESS = 0.1  #: of the usual cosine: how much nearer one subtopic must be to be e times as likely
@@ -16,6 +17,7 @@ MOST_SUBJECTS, RIVALS = 5, 6  #: and the subtopics that may share the first
 LEAST_SHARE = 0.01
 STRANGE = 0.55  #: of the usual cosine: where familiarity is a half
 REACH = 0.6  #: of a subtopic's own usual cosine. Beyond it, a close-knit subtopic repels strays
+REPULSION = 3  #: of a fixed topic, for each step by which a row lies outside what it meant
 
 
 class Means(NamedTuple):
@@ -25,6 +27,13 @@ class Means(NamedTuple):
     closeness: np.ndarray  #: the usual cosine of a member with the mean of the others
 
 
+class Anchor(NamedTuple):
+    """What a topic meant when the user fixed it."""
+
+    direction: np.ndarray
+    least: float  #: the cosine below which a later row is a stray there
+
+
 class Places(NamedTuple):
     """The subtopics, and the topics that learning gave them, as placing needs them."""
 
@@ -32,18 +41,25 @@ class Places(NamedTuple):
     ids: np.ndarray
     families: np.ndarray  #: numbered from 0
     centres: np.ndarray  #: of the families
+    anchors: list[tuple[np.ndarray, Anchor]]  #: each with the subtopics that it holds
     usual: float  #: cosine, of a row with its subtopic
 
     @classmethod
-    def of(cls, means: Means, ids: np.ndarray, sizes: np.ndarray, families: np.ndarray) -> "Places":
-        families = numbered(families)
-        centres = direction(members(families) @ (means.directions * (sizes[:, None] + 1).astype(np.float32)))
-        return cls(means, ids, families, centres, max(float(np.median(means.closeness)), 0.05))
+    def of(cls, means: Means, leaves: Leaves, anchors: Mapping[int, Anchor]) -> "Places":
+        families, weights = numbered(leaves.families), (leaves.sizes[:, None] + 1).astype(np.float32)
+        centres = direction(members(families) @ (means.directions * weights))
+        held = [(np.flatnonzero(leaves.families == topic), anchor) for topic, anchor in anchors.items()]
+        return cls(means, leaves.ids, families, centres, held, max(float(np.median(means.closeness)), 0.05))
 
     def scores(self, points: np.ndarray) -> np.ndarray:
         """Points x subtopics: how well each suits each."""
         cosines = points @ self.means.directions.T
-        return cosines - np.maximum(np.float32(REACH) * self.means.closeness - cosines, 0)
+        scores = cosines - np.maximum(np.float32(REACH) * self.means.closeness - cosines, 0)
+        for subtopics, anchor in self.anchors:
+            scores[:, subtopics] -= (
+                REPULSION * np.maximum(anchor.least - points @ anchor.direction, 0)[:, None]
+            )
+        return scores
 
     def place(self, points: np.ndarray, usable: np.ndarray) -> Placement:
         scores, to_centres = self.scores(points), points @ self.centres.T

@@ -9,9 +9,9 @@ from scipy.sparse import csr_array, csr_matrix
 from hdptopics.blocks.documents import Documents
 from hdptopics.meaning.cells import FEWEST_TEXTS
 from hdptopics.meaning.neighbours import KEPT
-from hdptopics.meaning.placing import Means
+from hdptopics.meaning.placing import Anchor, Means
 from hdptopics.meaning.space import Space
-from hdptopics.meaning.subtopics import Anchor, Meaning, Subtopics
+from hdptopics.meaning.subtopics import Meaning, Subtopics
 from hdptopics.meaning.window import Window
 from hdptopics.tree import Leaves
 

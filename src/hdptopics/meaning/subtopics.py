@@ -11,7 +11,7 @@ from hdptopics.blocks.documents import Documents
 from hdptopics.encoders.encoder import packed, unit
 from hdptopics.meaning import cells
 from hdptopics.meaning.cells import FEWEST_TEXTS
-from hdptopics.meaning.placing import Means
+from hdptopics.meaning.placing import Anchor, Means
 from hdptopics.meaning.scene import Scene
 from hdptopics.meaning.space import Space, direction
 from hdptopics.meaning.window import REMEMBERED, Window
@@ -49,13 +49,6 @@ class Subtopics(NamedTuple):
         return cls(
             means, csr_array(words, dtype=np.float32), csr_array(phrases, dtype=np.float32), window.spellings
         )
-
-
-class Anchor(NamedTuple):
-    """What a topic meant when the user fixed it."""
-
-    direction: np.ndarray
-    least: float  #: the cosine that a later row needs, to shape the topic
 
 
 @dataclass(frozen=True)

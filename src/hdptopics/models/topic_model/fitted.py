@@ -113,8 +113,7 @@ class Fitted:
     @cached_property
     def _places(self) -> Places:
         assert self.meaning
-        leaves = self.tree.leaves
-        return Places.of(self.meaning.subtopics.means, leaves.ids, leaves.sizes, leaves.families)
+        return Places.of(self.meaning.subtopics.means, self.tree.leaves, self.meaning.anchors)
 
 
 def scene_of(window: Window, text: Preparation, hdp: HDP, threads: Threads) -> Scene:
