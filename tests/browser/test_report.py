@@ -84,6 +84,9 @@ def test_search_finds_other_forms_of_a_word_and_marks_them(read):
         expect(page.locator("h2")).to_have_text(f"1 topic found for “{query}”")
         assert listed(page) == [topic]
         assert word in page.locator("mark").all_inner_texts()
+    page.fill("[type=search]", "money charged fee")
+    expect(page.locator("h2")).to_contain_text("2 topics")
+    assert listed(page) == [11, 10]
     page.fill("[type=search]", "zebra (")
     expect(page.locator("main")).to_contain_text(re.compile("No topic found.*The search covers"))
 

@@ -43,14 +43,18 @@ def test_from_a_file_to_the_excel_export(visit, violations, tmp_path, monkeypatc
         expect(page.get_by_label("message", exact=True)).to_be_checked()
         assert violations(page) == []
         page.select_option("[name=group]", "office")
-        page.select_option("[name=encoder]", "none")
+        page.select_option("[name=encoder]", "fast")
         page.fill("[name=topics]", "4")
         press(page, "Find topics")
         expect(page.locator("[data-topic]")).to_have_count(4, timeout=300_000)
+        page.fill("nav [type=search]", "shipping")
+        expect(page.locator(".tally")).to_have_text("0 rows")
+        press(page, "By meaning")
+        expect(page.locator("blockquote").first).to_contain_text(re.compile("parcel|courier|delivery"))
         press(page, "Download")
         with page.expect_download() as download:
             press(page, "Excel")
-        rows = pd.read_excel(download.value.path(), engine="calamine")
+        rows = pd.read_excel(download.value.path(), engine="openpyxl")
     assert list(rows["topic"]) == list(Run("week-topics").documents()["topic"])
     assert len(rows) == len(week())
 
@@ -160,12 +164,16 @@ def test_a_days_file_shows_its_alerts(bench, tmp_path):
     expect(page.locator("main h3")).to_contain_text("monday.csv")
 
 
-def test_effects_are_found_on_request(bench):
+def test_effects_and_stability_are_found_on_request(bench):
     page = bench()
     press(page, "Analyse")
     page.select_option("[name=by]", "office")
     press(page, "Find effects")
     expect(page.locator("main[data-view=effects] .chart")).to_have_count(2)
+    press(page, "Analyse")
+    press(page, "Check stability")
+    page.click(".topics .topic-link", timeout=120_000)
+    expect(page.locator(".facts")).to_contain_text(re.compile(r"came back in \d+% of refits"))
 
 
 def test_a_change_made_elsewhere_appears_and_keeps_the_ticks(bench, run):

@@ -1,6 +1,8 @@
 import psutil
 import pytest
 
+from hdptopics.workbench import Workbench
+
 READS = ["/", "/api/status", "/api/findings", "/api/rows", "/download/rows.csv", "/download/report.html"]
 RENAME = ("POST", "/api/label", {"topic": 0, "name": "Changed"})
 
@@ -35,6 +37,13 @@ def test_its_own_page_is_let_in_under_either_name(client, run):
     for host in (client.url.netloc, f"localhost:{client.url.port}"):
         assert client.send(*RENAME, Host=host, Origin=f"http://{host}").status == 200
     assert "Changed" in set(run.topics()["label"])
+
+
+def test_the_invitation_leads_to_the_token_once(client_of):
+    with Workbench() as workbench:
+        first, second = (client_of(workbench.invitation).send("GET", "/") for _ in range(2))
+    assert workbench.address.endswith(first.getheader("Location"))
+    assert second.status == 403
 
 
 def test_no_other_site_may_embed_or_read_an_answer(client):

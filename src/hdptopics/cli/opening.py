@@ -23,6 +23,6 @@ def open_workbench(root: Path | None, browser: bool, port: int) -> None:
         echo(workbench.address)
         echo("The workbench is at that address, for this computer only. Press Ctrl+C to stop.", err=True)
         if browser:
-            webbrowser.open(workbench.address)
+            webbrowser.open(workbench.invitation)
         while True:
             time.sleep(60)

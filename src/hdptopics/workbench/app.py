@@ -13,14 +13,12 @@ from hdptopics.report.records import Record
 from hdptopics.workbench import downloads, reading
 from hdptopics.workbench.changes import CHANGES
 from hdptopics.workbench.desk import Desk
-from hdptopics.workbench.guards import guard
 
 ASSETS = Path(__file__).with_name("assets")
 
 
-def application(desk: Desk, token: str) -> Flask:
+def application(desk: Desk) -> Flask:
     app = Flask(__name__, static_folder=None)
-    guard(app, token)
     app.add_url_rule("/", "page", lambda: page(ASSETS, None))
     for method, answers in {
         "GET": (reading.status, reading.findings, reading.rows),

@@ -4,7 +4,7 @@ import logging
 import secrets
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import count
 from os import PathLike
 from pathlib import Path, PureWindowsPath
@@ -92,7 +92,10 @@ class Desk:
 
     def _opened(self, folder: Path) -> Run:
         run = Run(folder, progress=self._advance, export=False)
-        run.model  # noqa: B018  # loaded now, so that the first change is as quick as the rest
+        # Load the model and the encoder now, so that the first change and search are as quick as the rest.
+        with suppress(InputError):  # whatever needs them will say what is wrong
+            if run.model.encoder_ != "none":
+                run.page(meaning="anything", limit=0)
         return run
 
     def _advance(self, stage: str, done: int, total: int | None) -> None:

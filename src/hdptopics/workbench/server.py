@@ -10,6 +10,7 @@ from waitress.server import create_server
 
 from hdptopics.workbench.app import application
 from hdptopics.workbench.desk import Desk
+from hdptopics.workbench.guards import guard
 
 HOST = "127.0.0.1"
 THREADS = 8  # long changes wait their turn, and must leave threads for reading
@@ -20,16 +21,20 @@ class Workbench:
     """Serves the run in `path` at `address`, for as long as its `with` block lasts.
 
     With no path, the page first asks for a file, and the run is made in a new folder under the current one.
+    `invitation` is an address that works once. Start a browser with that, since other users of the computer
+    can read its command line.
     """
 
     def __init__(self, path: str | PathLike[str] | None = None, port: int = 0) -> None:
-        token = secrets.token_urlsafe(24)
+        token, invitation = secrets.token_urlsafe(24), secrets.token_urlsafe(24)
         self._desk = Desk(path)
-        app = application(self._desk, token)
+        app = application(self._desk)
+        guard(app, token, invitation)
         server: Any = create_server(
             app, host=HOST, port=port, threads=THREADS, max_request_body_size=LARGEST_UPLOAD
         )
-        self._server, self.address = server, f"http://{HOST}:{server.effective_port}/?token={token}"
+        self._server, home = server, f"http://{HOST}:{server.effective_port}/"
+        self.address, self.invitation = f"{home}?token={token}", f"{home}?invitation={invitation}"
         self._thread = Thread(target=self._server.run, name="workbench", daemon=True)
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # it warns whenever a request waits
 

@@ -7,4 +7,7 @@ import { topicsView } from "./views/topics.js";
 import { treeView } from "./views/tree.js";
 
 load(JSON.parse(document.getElementById("data").textContent));
-start([topicsView(), topicView(), treeView(), ...readingViews], { view: "overview", placeholder: "Search topics ( / )" });
+start([topicsView(), topicView(), treeView(), ...readingViews], {
+  view: "overview",
+  placeholder: "Search topics ( / )",
+});

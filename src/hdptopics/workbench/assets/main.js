@@ -17,14 +17,26 @@ import { rowsView } from "./views/rows.js";
 import { updateView } from "./views/update.js";
 import { welcome } from "./views/welcome.js";
 
-const VIEWS = [topicsView(listEditing), topicView(topicEditing), rowsView, reviewView, treeView(treeEditing), ...readingViews, updateView];
+const VIEWS = [
+  topicsView(listEditing),
+  topicView(topicEditing),
+  rowsView,
+  reviewView,
+  treeView(treeEditing),
+  ...readingViews,
+  updateView,
+];
 let opening = null;
 
 async function openRun() {
   await fetchFindings();
   scrollTo(0, 0);
   document.body.append(historyBar());
-  const tools = [button("Add a file", () => go("#add")), button("Analyse", showAnalyses), button("Download", showDownloads)];
+  const tools = [
+    button("Add a file", () => go("#add")),
+    button("Analyse", showAnalyses),
+    button("Download", showDownloads),
+  ];
   await start(VIEWS, { view: "rows", placeholder: "Search every row ( / )" }, tools);
 }
 

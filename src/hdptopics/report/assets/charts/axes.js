@@ -5,7 +5,8 @@ export const LEFT = 44; // room for the labels of a vertical axis
 
 export const scale = (from, to, start, end) => (value) => start + ((value - from) / (to - from || 1)) * (end - start);
 export const path = (points) => points.map(([x, y], i) => `${i ? "L" : "M"}${x.toFixed(1)} ${y.toFixed(1)}`).join("");
-export const label = (x, y, anchor, text, attributes = {}) => svg("text", { x, y, "text-anchor": anchor, ...attributes }, text);
+export const label = (x, y, anchor, text, attributes = {}) =>
+  svg("text", { x, y, "text-anchor": anchor, ...attributes }, text);
 
 export const chart = (width, height, ...marks) =>
   svg("svg", { class: "chart", viewBox: `0 0 ${width} ${height}`, width, height }, marks);

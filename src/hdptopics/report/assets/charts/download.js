@@ -32,8 +32,15 @@ export const saveFile = (blob, name) => html("a", { href: URL.createObjectURL(bl
 
 export function downloads(name, draw) {
   const offer = (format, make) =>
-    button(format, async () => saveFile(await make(), `${name}.${format.toLowerCase()}`),
-      { class: "quiet", "aria-label": `Save the figure ${name} as ${format}` });
-  return html("span", { class: "downloads" }, "Save figure: ",
-    offer("SVG", () => standalone(draw)), offer("PNG", () => rasterised(standalone(draw))));
+    button(format, async () => saveFile(await make(), `${name}.${format.toLowerCase()}`), {
+      class: "quiet",
+      "aria-label": `Save the figure ${name} as ${format}`,
+    });
+  return html(
+    "span",
+    { class: "downloads" },
+    "Save figure: ",
+    offer("SVG", () => standalone(draw)),
+    offer("PNG", () => rasterised(standalone(draw))),
+  );
 }

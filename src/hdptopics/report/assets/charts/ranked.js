@@ -6,7 +6,8 @@ import { tells } from "./tip.js";
 const LINE = 24;
 const NOTE_WIDTH = 58;
 const pen = new OffscreenCanvas(1, 1).getContext("2d");
-const measure = (text) => Object.assign(pen, { font: `13px ${getComputedStyle(document.body).fontFamily}` }).measureText(text).width;
+const measure = (text) =>
+  Object.assign(pen, { font: `13px ${getComputedStyle(document.body).fontFamily}` }).measureText(text).width;
 
 function shortened(text, room) {
   const letters = [...text].slice(0, 120);
@@ -17,9 +18,12 @@ function shortened(text, room) {
 
 function mark({ value, low, high }, series, x, y) {
   if (low === undefined) return svg("rect", { class: "bar", x: x(0), y: y - 7, width: x(value) - x(0), height: 14 });
-  return svg("g", { class: series ? "second" : null },
+  return svg(
+    "g",
+    { class: series ? "second" : null },
     svg("line", { class: "line", x1: x(low), x2: x(high), y1: y, y2: y }),
-    svg("circle", { class: series ? "dot hollow" : "dot", cx: x(value), cy: y, r: 3.5 }));
+    svg("circle", { class: series ? "dot hollow" : "dot", cx: x(value), cy: y, r: 3.5 }),
+  );
 }
 
 function legend(names, width) {
@@ -48,7 +52,9 @@ export function rankedChart(rows, width, { format, series = [] }) {
   ]);
   function line(row, index) {
     const y = top + step * (index + 1) - LINE / 2;
-    const name = label(0, stacked ? y - 11 : y + 4, "start", shortened(row.name, stacked ? width : left - 12), { class: "name" });
+    const name = label(0, stacked ? y - 11 : y + 4, "start", shortened(row.name, stacked ? width : left - 12), {
+      class: "name",
+    });
     return [
       svg("rect", { class: "target", y: y + LINE / 2 - step, width, height: step, ...tells(() => row.story) }),
       row.href ? svg("a", { href: row.href }, name) : name,

@@ -12,8 +12,12 @@ export const slotCount = () => data.trend.slots.at(-1) + 1;
 export function periods(topic) {
   const { slots, partial, documents } = data.trend;
   const typical = sum(documents.map((n) => n * n)) / sum(documents);
-  return slots.map((slot, i) =>
-    ({ ...shareAt(data.trend, topic, i), slot, partial: partial[i], thin: documents[i] < Math.min(30, typical / 10) }));
+  return slots.map((slot, i) => ({
+    ...shareAt(data.trend, topic, i),
+    slot,
+    partial: partial[i],
+    thin: documents[i] < Math.min(30, typical / 10),
+  }));
 }
 
 export const solid = (series) => (series.some((point) => !point.thin) ? series.filter((point) => !point.thin) : series);
@@ -45,14 +49,20 @@ export function sparkline(topic) {
   const x = scale(0, slotCount() - 1, 1, 79);
   const y = scale(0, most(series.map((point) => point.value)), 25, 2);
   const line = path(series.map((point) => [x(point.slot), y(point.value)]));
-  return svg("svg", { class: "spark", width: 80, height: 26, "aria-hidden": "true" },
-    svg("path", { class: "band", d: `${line}V25H${x(series[0].slot)}Z` }), svg("path", { class: "line", d: line }));
+  return svg(
+    "svg",
+    { class: "spark", width: 80, height: 26, "aria-hidden": "true" },
+    svg("path", { class: "band", d: `${line}V25H${x(series[0].slot)}Z` }),
+    svg("path", { class: "line", d: line }),
+  );
 }
 
 // Lines do not cross periods that have no rows.
 function runs(series) {
   const found = [];
-  series.forEach((point, i) => (i && point.slot === series[i - 1].slot + 1 ? found.at(-1).push(point) : found.push([point])));
+  series.forEach((point, i) =>
+    i && point.slot === series[i - 1].slot + 1 ? found.at(-1).push(point) : found.push([point]),
+  );
   return found;
 }
 
@@ -68,16 +78,36 @@ export function trendChart(series, width) {
     svg("path", { class: "band", d: `${path([...along(run, "high"), ...along(run, "low").reverse()])}Z` }),
     svg("path", { class: "line", d: path(along(run, "value")) }),
   ];
-  const dot = (point) => point.value > values.at(-1)
-    ? label(x(point.slot), 10, "middle", "↑")
-    : svg("circle", { class: caveats(point).length ? "dot hollow" : "dot", cx: x(point.slot), cy: axis.y(point.value), r: 2.4 });
+  const dot = (point) =>
+    point.value > values.at(-1)
+      ? label(x(point.slot), 10, "middle", "↑")
+      : svg("circle", {
+          class: caveats(point).length ? "dot hollow" : "dot",
+          cx: x(point.slot),
+          cy: axis.y(point.value),
+          r: 2.4,
+        });
   const busiest = most(data.trend.documents);
   const bar = ({ slot, documents }) => {
     const height = Math.max(1, (24 * documents) / busiest);
-    return svg("rect", { class: "volume", x: x(slot) - 0.35 * room, y: barsBottom - height, width: 0.7 * room, height });
+    return svg("rect", {
+      class: "volume",
+      x: x(slot) - 0.35 * room,
+      y: barsBottom - height,
+      width: 0.7 * room,
+      height,
+    });
   };
-  return chart(width, barsBottom + 20, axis.marks, runs(solid(series)).map(line), series.map(dot), series.map(bar),
+  return chart(
+    width,
+    barsBottom + 20,
+    axis.marks,
+    runs(solid(series)).map(line),
+    series.map(dot),
+    series.map(bar),
     namedPeriods(width - LEFT).map(({ name, slot }) => label(x(slot), barsBottom + 15, "middle", name)),
-    label(LEFT - 6, barsBottom - 13, "end", compact(busiest)), label(LEFT - 6, barsBottom, "end", "rows"),
-    svg("rect", { class: "target", x: LEFT, width: width - LEFT, height: barsBottom, ...tellsPeriod(series) }));
+    label(LEFT - 6, barsBottom - 13, "end", compact(busiest)),
+    label(LEFT - 6, barsBottom, "end", "rows"),
+    svg("rect", { class: "target", x: LEFT, width: width - LEFT, height: barsBottom, ...tellsPeriod(series) }),
+  );
 }

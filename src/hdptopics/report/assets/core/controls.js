@@ -20,24 +20,48 @@ export function select(key, options, chosen, choose) {
 /** A row of buttons, of which one is pressed. */
 export function choices(label, options, chosen, choose) {
   const buttons = options.map(([value, name]) =>
-    button(name, ({ target }) => {
-      for (const other of buttons) other.ariaPressed = other === target;
-      choose(value);
-    }, { "aria-pressed": String(value === chosen) }));
+    button(
+      name,
+      ({ target }) => {
+        for (const other of buttons) other.ariaPressed = other === target;
+        choose(value);
+      },
+      { "aria-pressed": String(value === chosen) },
+    ),
+  );
   return html("div", { class: "choices", role: "group", "aria-label": label }, buttons);
 }
 
 export function table(headings, rows, attributes = {}) {
-  const row = (cells) => html("tr", {}, cells.map((cell) => html("td", {}, cell)));
-  return html("table", attributes,
-    html("thead", {}, html("tr", {}, headings.map((name) => html("th", { scope: "col" }, name)))),
-    html("tbody", {}, rows.map(row)));
+  const row = (cells) =>
+    html(
+      "tr",
+      {},
+      cells.map((cell) => html("td", {}, cell)),
+    );
+  return html(
+    "table",
+    attributes,
+    html(
+      "thead",
+      {},
+      html(
+        "tr",
+        {},
+        headings.map((name) => html("th", { scope: "col" }, name)),
+      ),
+    ),
+    html("tbody", {}, rows.map(row)),
+  );
 }
 
 /** The first `limit` items as `draw` shows them, and a button for the rest. */
 export function firstOf(items, limit, noun, draw) {
   const box = html("div", { tabindex: -1 });
   const showAll = () => fill(box, draw(items)).focus({ preventScroll: true });
-  return fill(box, draw(items.slice(0, limit)),
-    items.length > limit && button(`Show all ${items.length} ${noun}`, showAll, { class: "quiet" }));
+  return fill(
+    box,
+    draw(items.slice(0, limit)),
+    items.length > limit && button(`Show all ${items.length} ${noun}`, showAll, { class: "quiet" }),
+  );
 }

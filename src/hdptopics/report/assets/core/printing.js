@@ -10,7 +10,15 @@ export function listenForPrinting(offered) {
     if (current.printedAlone) return;
     const sheet = (view) =>
       html("section", {}, view.draw({ params: view.name === current.name ? { ...params, q: "" } : {} }));
-    document.querySelector("main").before(html("div", { class: "paper page" }, offered().filter((view) => view.printed).map(sheet)));
+    document.querySelector("main").before(
+      html(
+        "div",
+        { class: "paper page" },
+        offered()
+          .filter((view) => view.printed)
+          .map(sheet),
+      ),
+    );
   });
   addEventListener("afterprint", clear);
 }

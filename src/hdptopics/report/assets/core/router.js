@@ -30,7 +30,10 @@ export function setParams(params) {
   record(link(address.slice(1).split("?")[0] || route().view.name, { ...route().params, ...params }), "replaceState");
 }
 
-const here = () => ({ scroll: scrollY, key: main.contains(document.activeElement) && document.activeElement.dataset.key });
+const here = () => ({
+  scroll: scrollY,
+  key: main.contains(document.activeElement) && document.activeElement.dataset.key,
+});
 
 async function draw(place, takeFocus) {
   const drawing = ++drawings;
@@ -49,6 +52,12 @@ async function draw(place, takeFocus) {
 }
 
 export const redraw = () => draw();
+
+/** Show this view again, in the same place, with other parameters. */
+export function amend(params) {
+  setParams(params);
+  return redraw();
+}
 
 /** Show another address. With `resume`, return to where the reader last was in it. */
 export function go(next, { resume = false, replace = false, takeFocus = true } = {}) {

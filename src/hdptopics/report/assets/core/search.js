@@ -15,7 +15,11 @@ function evidence(topic) {
     stemmed.set(topic, [
       { stems: stems(`${topic.id} ${topic.label}`), worth: IN_NAME },
       ...topic.words.map((word, rank) => ({ stems: stems(word), worth: 1 / (1 + rank), word })),
-      ...Object.entries(data.vocabularies[topic.id] ?? {}).map(([word, part]) => ({ stems: stems(word), worth: part / 100, word })),
+      ...Object.entries(data.vocabularies[topic.id] ?? {}).map(([word, part]) => ({
+        stems: stems(word),
+        worth: part / 100,
+        word,
+      })),
       ...topic.examples.map(({ text }) => ({ stems: stems(text), worth: IN_EXAMPLE, text })),
     ]);
   }
@@ -30,28 +34,45 @@ function completions(term) {
 
 function judge(topic, terms) {
   const has = (piece, term) => term.some((each) => piece.stems.includes(each));
-  const pieces = descending(evidence(topic).filter((piece) => terms.some((term) => has(piece, term))), (piece) => piece.worth);
-  const scores = terms.map((term) => sum(pieces.filter((piece) => has(piece, term)).slice(0, 3).map((piece) => piece.worth)));
+  const pieces = descending(
+    evidence(topic).filter((piece) => terms.some((term) => has(piece, term))),
+    (piece) => piece.worth,
+  );
+  const scores = terms.map((term) =>
+    sum(
+      pieces
+        .filter((piece) => has(piece, term))
+        .slice(0, 3)
+        .map((piece) => piece.worth),
+    ),
+  );
   const together = pieces.filter((piece) => terms.every((term) => has(piece, term)));
   return {
     topic,
-    terms: scores.filter(Boolean).length,
-    score: (together.length ? 2 : 1) * sum(scores.map(Math.sqrt)),
+    scores,
+    together: together.length > 0,
+    complete: scores.every(Boolean),
+    inWords: pieces.some((piece) => !piece.text),
     words: [...new Set([...together, ...pieces].map((piece) => piece.word).filter(Boolean))],
     example: [...together, ...pieces].find((piece) => piece.text)?.text,
   };
 }
 
-/** The topics that have the most of the query's words, best first, and the phrases to mark in them. */
+/**
+ * The matching topics, best first, and the phrases to mark in them. Each word of the query has one vote to share out,
+ * so a common word does not outweigh a rare one. Examples mention many things, so they count only towards a full match.
+ */
 export function searchTopics(query) {
   const terms = stems(query).map(completions);
-  const judged = data.topics.map((topic) => judge(topic, terms));
-  const needed = Math.max(1, ...judged.map((match) => match.terms));
-  return {
-    matches: descending(judged.filter((match) => match.terms === needed), (match) => match.score),
-    complete: needed === terms.length,
-    phrases: terms.flat().map((each) => [each]),
-  };
+  const judged = terms.length ? data.topics.map((topic) => judge(topic, terms)) : [];
+  const totals = terms.map((_, term) => sum(judged.map(({ scores }) => scores[term])) || 1);
+  const votes = ({ scores }) => sum(scores.map((score, term) => score / totals[term]));
+  const rank = (match) => votes(match) * (1 + match.complete + match.together);
+  const matches = descending(
+    judged.filter((match) => match.complete || match.inWords),
+    rank,
+  );
+  return { matches, phrases: terms.flat().map((each) => [each]) };
 }
 
 /** A line's worth of `text`, around its first match. */

@@ -13,14 +13,20 @@ function lede() {
     unsure > 0 && `${number(unsure)} unsure`,
     unassigned > 0 && `${number(unassigned)} more with no topic`,
     data.trend && `${data.trend.names[0]} to ${data.trend.names.at(-1)}`,
-  ].filter(Boolean).join(" · ");
+  ]
+    .filter(Boolean)
+    .join(" · ");
 }
 
 function tab(view) {
   const current = view.name === (route().view.under ?? route().view.name);
   const count = view.count?.();
-  return html("a", { href: link(view.name), "aria-current": current && "page" },
-    view.tab, count > 0 && html("span", { class: "count" }, number(count)));
+  return html(
+    "a",
+    { href: link(view.name), "aria-current": current && "page" },
+    view.tab,
+    count > 0 && html("span", { class: "count" }, number(count)),
+  );
 }
 
 function searchBox({ view, placeholder }) {
@@ -46,7 +52,12 @@ export function start(views, search, tools = []) {
   addEventListener("drawn", () => {
     fill(title, data.title);
     fill(facts, lede());
-    fill(tabs, offered().filter((view) => view.tab).map(tab));
+    fill(
+      tabs,
+      offered()
+        .filter((view) => view.tab)
+        .map(tab),
+    );
     if (document.activeElement !== box) box.value = route().params.q ?? "";
   });
   listenForKeys();

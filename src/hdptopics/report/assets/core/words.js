@@ -2,20 +2,27 @@
 import { html } from "./dom.js";
 
 // Where no spaces part the words, each character stands alone, and a word is found as a phrase.
-const UNSPACED = ["Han", "Hiragana", "Katakana", "Thai", "Lao", "Khmer", "Myanmar"].map((name) => `\\p{sc=${name}}`).join("");
+const UNSPACED = ["Han", "Hiragana", "Katakana", "Thai", "Lao", "Khmer", "Myanmar"]
+  .map((name) => `\\p{sc=${name}}`)
+  .join("");
 const LETTER = `[[\\p{L}\\p{N}\\p{M}]--[${UNSPACED}]]`;
 const WORD = new RegExp(`[${UNSPACED}]|${LETTER}+(?:['’]${LETTER}+)*`, "gv");
 
-const fold = (word) => word.normalize("NFKD").replace(/[\u0300-\u036f]/g, "").toLowerCase().replaceAll("’", "'");
+const fold = (word) =>
+  word
+    .normalize("NFKD")
+    .replace(/[\u0300-\u036f]/g, "")
+    .toLowerCase()
+    .replaceAll("’", "'");
 
 /** What the forms of a word have in common: "refunds", "refunded" and "Refund" all give "refund". */
 const stem = (word) =>
   fold(word)
     .replace(/'s$/, "")
     .replace(/(?<=..)ie[sd]$/, "y")
-    .replace(/(?<=..[^su])s$/, "")
+    .replace(/(?<=x|ch|sh|ss)es$|(?<=..[^su])s$/, "")
     .replace(/(?<=....)(ing|ed)$/, "")
-    .replace(/(?<=...)e$/, "");
+    .replace(/(?<=....)e$/, "");
 
 const wordsOf = (text) =>
   [...text.matchAll(WORD)].map(({ 0: word, index }) => ({ stem: stem(word), start: index, end: index + word.length }));

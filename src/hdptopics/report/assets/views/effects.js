@@ -26,8 +26,10 @@ function row({ topic: id, effect: value, low, high, significant, mean }) {
 function contrast({ title, effects }) {
   const size = (each) => each.marks[0].value;
   const rows = descending(effects.map(row), (each) => Math.abs(size(each)));
-  const draw = (shown) => figure("effects", "Percentage points of a row's share, with 95% intervals.",
-    (width) => rankedChart(descending(shown, size), width, { format: points }));
+  const draw = (shown) =>
+    figure("effects", "Percentage points of a row's share, with 95% intervals.", (width) =>
+      rankedChart(descending(shown, size), width, { format: points }),
+    );
   return part(theirs(title), firstOf(rows, FIRST_TOPICS, "topics", draw));
 }
 
@@ -38,7 +40,9 @@ export const effectsView = {
   offered: () => data.effects.length > 0,
   draw: () => [
     heading("Effects"),
-    hint("How much more, or less, each topic is spoken of. A bold number is beyond chance, allowing for the number of topics."),
+    hint(
+      "How much more, or less, each topic is spoken of. A bold number is beyond chance, allowing for the number of topics.",
+    ),
     html("div", { class: "measure" }, data.effects.map(contrast)),
   ],
 };

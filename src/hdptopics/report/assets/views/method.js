@@ -16,13 +16,27 @@ function curve({ name, least, caption }) {
   const known = history.documents.map((n, i) => [n, history[name][i]]).filter(([, value]) => value !== null);
   const values = known.map(([, value]) => value);
   const last = history.documents.at(-1);
-  return known.length > 0 && figure(`learning-${name}`, caption, (width) => {
-    const axis = verticalAxis(ticks(Math.min(...values), Math.max(...values), { count: 4, least }), 110, width, String);
-    const x = scale(0, last, LEFT, width - 16);
-    return chart(width, 132, axis.marks,
-      svg("path", { class: "line", d: path(known.map(([n, value]) => [x(n), axis.y(value)])) }),
-      ticks(0, last, { least: 1 }).filter((n) => n <= last).map((n) => label(x(n), 127, "middle", compact(n))));
-  });
+  return (
+    known.length > 0 &&
+    figure(`learning-${name}`, caption, (width) => {
+      const axis = verticalAxis(
+        ticks(Math.min(...values), Math.max(...values), { count: 4, least }),
+        110,
+        width,
+        String,
+      );
+      const x = scale(0, last, LEFT, width - 16);
+      return chart(
+        width,
+        132,
+        axis.marks,
+        svg("path", { class: "line", d: path(known.map(([n, value]) => [x(n), axis.y(value)])) }),
+        ticks(0, last, { least: 1 })
+          .filter((n) => n <= last)
+          .map((n) => label(x(n), 127, "middle", compact(n))),
+      );
+    })
+  );
 }
 
 function draw() {
@@ -30,11 +44,23 @@ function draw() {
   return [
     heading("Method"),
     notes.map((note) => html("p", { class: "note" }, note)),
-    html("div", { class: "columns" },
-      html("div", { class: "reading" },
-        part("For a methods section", paragraphs.map((text) => html("p", { class: "prose" }, text))),
-        part("References", references.map((text) => hint(text)))),
-      history && part("Learning curve", hint("Against rows analysed, counting each pass."), CURVES.map(curve))),
+    html(
+      "div",
+      { class: "columns" },
+      html(
+        "div",
+        { class: "reading" },
+        part(
+          "For a methods section",
+          paragraphs.map((text) => html("p", { class: "prose" }, text)),
+        ),
+        part(
+          "References",
+          references.map((text) => hint(text)),
+        ),
+      ),
+      history && part("Learning curve", hint("Against rows analysed, counting each pass."), CURVES.map(curve)),
+    ),
   ];
 }
 

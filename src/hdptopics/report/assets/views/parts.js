@@ -2,7 +2,7 @@
 import { badge, button } from "../core/controls.js";
 import { data, latestAlerts, topicOf } from "../core/data.js";
 import { fill, html, theirs } from "../core/dom.js";
-import { counted, percent, roundPercent } from "../core/format.js";
+import { counted, number, percent, roundPercent } from "../core/format.js";
 import { marked, stems } from "../core/words.js";
 
 const MARKED_WORDS = 15;
@@ -14,22 +14,36 @@ export const addressOf = (topic) => `#topic-${topic.id}`;
 /** A topic's part of all rows or, when no rows were coded, of all words. */
 export const sizeOf = (topic) => (data.totals.rows ? topic.document_share : topic.share);
 
-export const sizeInWords = (topic) =>
-  data.totals.rows ? `${counted(topic.documents, "row")} (${percent(sizeOf(topic))})` : `${percent(sizeOf(topic))} of words`;
+export const sizeLabel = (topic) =>
+  html("span", { class: "faint" }, data.totals.rows ? number(topic.documents) : percent(sizeOf(topic)));
 
-export const topicName = (topic, phrases = []) =>
-  [html("span", { class: `id ${colourOf(topic)}` }, topic.id), " ", theirs(marked(topic.label, phrases))];
+export const sizeInWords = (topic) =>
+  data.totals.rows
+    ? `${counted(topic.documents, "row")} (${percent(sizeOf(topic))}${data.totals.weighted ? ", weighted" : ""})`
+    : `${percent(sizeOf(topic))} of words`;
+
+export const topicName = (topic, phrases = []) => [
+  html("span", { class: `id ${colourOf(topic)}` }, topic.id),
+  " ",
+  theirs(marked(topic.label, phrases)),
+];
 
 export function topicLink(id, phrases) {
   const topic = topicOf(id);
   if (!topic) return `topic ${id}`;
-  return html("a", { class: "topic-link", href: addressOf(topic), "data-key": addressOf(topic) }, topicName(topic, phrases));
+  return html(
+    "a",
+    { class: "topic-link", href: addressOf(topic), "data-key": addressOf(topic) },
+    topicName(topic, phrases),
+  );
 }
 
 export const alertBadge = (alert) => badge(alert.kind, alert.kind === "quiet" ? "" : "news");
 
 export const badges = (topic) => [
-  latestAlerts().filter((alert) => topicOf(alert.topic) === topic).map(alertBadge),
+  latestAlerts()
+    .filter((alert) => topicOf(alert.topic) === topic)
+    .map(alertBadge),
   topic.shaky && badge("shaky", "warning", `It came back in only ${roundPercent(topic.stability)} of refits.`),
 ];
 

@@ -5,21 +5,37 @@ import { html, theirs } from "../core/dom.js";
 import { number, percent, roundPercent } from "../core/format.js";
 import { shortcut } from "../core/keys.js";
 import { details } from "./details.js";
-import { addressOf, badges, colourOf, passage, phrasesOf, sizeInWords, sizeOf, topicName } from "./parts.js";
+import { addressOf, badges, colourOf, passage, phrasesOf, sizeInWords, sizeLabel, topicName } from "./parts.js";
 import { lastListing } from "./topics.js";
 
 let railScroll = 0;
 
 function rail(current) {
   const item = (topic) =>
-    html("a", { href: addressOf(topic), class: colourOf(topic), "aria-current": topic === current && "page", tabindex: topic !== current && -1 },
-      theirs(topic.label), html("span", { class: "faint" }, data.totals.rows ? number(topic.documents) : percent(sizeOf(topic))));
-  const box = html("nav", { class: "rail", "aria-label": "All topics", onscroll: () => (railScroll = box.scrollTop) },
-    lastListing().topics.map(item));
-  addEventListener("drawn", () => {
-    box.scrollTop = railScroll;
-    box.querySelector("[aria-current]").scrollIntoView({ block: "nearest" });
-  }, { once: true });
+    html(
+      "a",
+      {
+        href: addressOf(topic),
+        class: colourOf(topic),
+        "aria-current": topic === current && "page",
+        tabindex: topic !== current && -1,
+      },
+      theirs(topic.label),
+      sizeLabel(topic),
+    );
+  const box = html(
+    "nav",
+    { class: "rail", "aria-label": "All topics", onscroll: () => (railScroll = box.scrollTop) },
+    lastListing().topics.map(item),
+  );
+  addEventListener(
+    "drawn",
+    () => {
+      box.scrollTop = railScroll;
+      box.querySelector("[aria-current]").scrollIntoView({ block: "nearest" });
+    },
+    { once: true },
+  );
   return box;
 }
 
@@ -29,26 +45,40 @@ function trail(topic) {
     const next = topics[topics.indexOf(topic) + by];
     return next && html("a", { href: addressOf(next), ...shortcut(key) }, name);
   };
-  return html("nav", { class: "trail", "aria-label": "Other topics" },
+  return html(
+    "nav",
+    { class: "trail", "aria-label": "Other topics" },
     html("a", { href: address, rel: "up", ...shortcut("Escape") }, "All topics"),
-    step(-1, "← Previous", "ArrowLeft"), step(1, "Next →", "ArrowRight"));
+    step(-1, "← Previous", "ArrowLeft"),
+    step(1, "Next →", "ArrowRight"),
+  );
 }
 
 function facts(topic) {
-  return html("p", { class: "facts" }, [
-    sizeInWords(topic),
-    topic.unsure > 0 && `${number(topic.unsure)} unsure`,
-    data.totals.rows > 0 && `${percent(topic.share)} of all words`,
-    Number.isFinite(topic.coherence) && `coherence ${topic.coherence.toFixed(2)}`,
-    Number.isFinite(topic.stability) && `came back in ${roundPercent(topic.stability)} of refits`,
-  ].filter(Boolean).join(" · "));
+  return html(
+    "p",
+    { class: "facts" },
+    [
+      sizeInWords(topic),
+      topic.unsure > 0 && `${number(topic.unsure)} unsure`,
+      data.totals.rows > 0 && !data.totals.weighted && `${percent(topic.share)} of all words`,
+      Number.isFinite(topic.coherence) && `coherence ${topic.coherence.toFixed(2)}`,
+      Number.isFinite(topic.stability) && `came back in ${roundPercent(topic.stability)} of refits`,
+    ]
+      .filter(Boolean)
+      .join(" · "),
+  );
 }
 
 function examples(topic) {
   const phrases = phrasesOf(topic);
   const example = ({ name, text, cut }) =>
-    html("li", {}, passage(text, phrases),
-      html("p", { class: "meta" }, theirs(`Row ${name}`), cut > 0 && ` · ${number(cut)} more characters are left out`));
+    html(
+      "li",
+      {},
+      passage(text, phrases),
+      html("p", { class: "meta" }, theirs(`Row ${name}`), cut > 0 && ` · ${number(cut)} more characters are left out`),
+    );
   return topic.examples.length > 0 && part("Typical rows", html("ul", { class: "texts" }, topic.examples.map(example)));
 }
 
@@ -59,12 +89,27 @@ export const topicView = (editing = {}) => ({
   printedAlone: true,
   async draw({ id, params }) {
     const topic = topicOf(id);
-    if (!topic) return [heading(`There is no topic ${id ?? ""}`), hint(html("a", { href: "#overview" }, "See all topics."))];
+    if (!topic)
+      return [heading(`There is no topic ${id ?? ""}`), hint(html("a", { href: "#overview" }, "See all topics."))];
     const rows = await (editing.rows ?? examples)(topic, params);
-    return html("div", { class: "with-rail" }, rail(topic),
-      html("article", { class: colourOf(topic) }, trail(topic),
+    return html(
+      "div",
+      { class: "with-rail" },
+      rail(topic),
+      html(
+        "article",
+        { class: colourOf(topic) },
+        trail(topic),
         topic.id !== id && html("p", { class: "note" }, `Topic ${id} was merged into this one.`),
-        toolbar(heading(topicName(topic)), badges(topic), editing.tools?.(topic)), facts(topic),
-        html("div", { class: "columns" }, rows && html("div", { class: "reading" }, rows), html("div", {}, details(topic)))));
+        toolbar(heading(topicName(topic)), badges(topic), editing.tools?.(topic)),
+        facts(topic),
+        html(
+          "div",
+          { class: "columns" },
+          rows && html("div", { class: "reading" }, rows),
+          html("div", {}, details(topic)),
+        ),
+      ),
+    );
   },
 });

@@ -7,7 +7,7 @@ import { choices, heading, hint, toolbar } from "../core/controls.js";
 import { data } from "../core/data.js";
 import { html, theirs } from "../core/dom.js";
 import { axisPercent, counted, number, percent } from "../core/format.js";
-import { redraw, setParams } from "../core/router.js";
+import { amend } from "../core/router.js";
 import { excerpt, searchTopics } from "../core/search.js";
 import { marked } from "../core/words.js";
 import { latestNews } from "./changes.js";
@@ -16,9 +16,17 @@ import { badges, colourOf, sizeInWords, sizeOf, topicLink } from "./parts.js";
 const TOPICS_IN_FIGURE = 30;
 const ORDERS = {
   size: { name: "Largest first", sort: (topics) => topics },
-  theme: { name: "By theme", sort: (topics) => descending(topics, (topic) => -topic.theme), offered: () => data.themes.length > 1 },
+  theme: {
+    name: "By theme",
+    sort: (topics) => descending(topics, (topic) => -topic.theme),
+    offered: () => data.themes.length > 1,
+  },
   name: { name: "A to Z", sort: (topics) => topics.toSorted((one, other) => one.label.localeCompare(other.label)) },
-  unsure: { name: "Most unsure", sort: (topics) => descending(topics, (topic) => topic.unsure), offered: () => data.totals.unsure > 0 },
+  unsure: {
+    name: "Most unsure",
+    sort: (topics) => descending(topics, (topic) => topic.unsure),
+    offered: () => data.totals.unsure > 0,
+  },
 };
 
 const listing = { address: "#overview", order: "size" };
@@ -53,50 +61,80 @@ function columns(phrases, pick) {
 
 function themeHeading({ name, topics }, span) {
   const size = sum(data.topics.filter(({ id }) => topics.includes(id)).map(sizeOf));
-  return html("tr", {}, html("th", { colspan: span, scope: "rowgroup" },
-    theirs(name), html("span", { class: "faint" }, `${counted(topics.length, "topic")} · ${percent(size)}`)));
+  return html(
+    "tr",
+    {},
+    html(
+      "th",
+      { colspan: span, scope: "rowgroup" },
+      theirs(name),
+      html("span", { class: "faint" }, `${counted(topics.length, "topic")} · ${percent(size)}`),
+    ),
+  );
 }
 
 function topicTable(entries, { phrases = [], themed, pick }) {
   const shown = columns(phrases, pick);
   const head = ({ name, kind }) => html(name ? "th" : "td", { class: kind, scope: name && "col" }, name);
   const row = (entry) =>
-    html("tr", { class: colourOf(entry.topic), "data-topic": entry.topic.id },
-      shown.map(({ kind, cell }) => html("td", { class: kind }, cell(entry))));
+    html(
+      "tr",
+      { class: colourOf(entry.topic), "data-topic": entry.topic.id },
+      shown.map(({ kind, cell }) => html("td", { class: kind }, cell(entry))),
+    );
   const sections = [...Map.groupBy(entries, ({ topic }) => (themed ? data.themes[topic.theme] : null))];
-  return html("table", { class: "topics" }, html("thead", {}, html("tr", {}, shown.map(head))),
-    sections.map(([theme, members]) => html("tbody", {}, theme && themeHeading(theme, shown.length), members.map(row))));
+  return html(
+    "table",
+    { class: "topics" },
+    html("thead", {}, html("tr", {}, shown.map(head))),
+    sections.map(([theme, members]) => html("tbody", {}, theme && themeHeading(theme, shown.length), members.map(row))),
+  );
 }
 
 function sizesChart(width) {
-  const row = (topic) => ({ name: topic.label, marks: [{ value: sizeOf(topic) }], note: percent(sizeOf(topic)), story: sizeInWords(topic) });
+  const row = (topic) => ({
+    name: topic.label,
+    marks: [{ value: sizeOf(topic) }],
+    note: percent(sizeOf(topic)),
+    story: sizeInWords(topic),
+  });
   return rankedChart(data.topics.slice(0, TOPICS_IN_FIGURE).map(row), width, { format: axisPercent });
 }
 
 function results(query, pick) {
-  const { matches, complete, phrases } = searchTopics(query);
+  const { matches, phrases } = searchTopics(query);
   const outcome = matches.length ? counted(matches.length, "topic") : "No topic";
   const examples = data.topics.some((topic) => topic.examples.length);
   return [
     html("div", { role: "status" }, heading(`${outcome} found for “${query}”`)),
-    hint(matches.length > 0 && (complete ? "Best match first. " : "No topic has all of these words, so these have some. "),
-      `The search covers each topic's name and id, the words that it uses${examples ? ", and its examples, but not every row" : ""}.`),
+    hint(
+      matches.length > 0 && "Best match first. ",
+      `The search covers each topic's name and id, the words that it uses${examples ? ", and its examples, but not every row" : ""}.`,
+    ),
     matches.length > 0 && topicTable(matches, { phrases, pick }),
   ];
 }
 
 function list(order, { pick, tools }) {
-  const orders = Object.entries(ORDERS).filter(([, { offered }]) => offered?.() ?? true).map(([key, { name }]) => [key, name]);
-  const reorder = (chosen) => (setParams({ order: chosen }), redraw());
+  const orders = Object.entries(ORDERS)
+    .filter(([, { offered }]) => offered?.() ?? true)
+    .map(([key, { name }]) => [key, name]);
+  const reorder = (chosen) => amend({ order: chosen });
   const notes = data.method.notes.length;
   return [
     latestNews(),
     toolbar(heading("Topics"), choices("Order of topics", orders, order, reorder), tools?.()),
-    topicTable(ORDERS[order].sort(data.topics).map((topic) => ({ topic })), { themed: order === "theme", pick }),
-    hint(data.totals.rows ? "Each row is counted once, under its main topic. " : "Shares are of all words. ",
-      data.totals.unsure > 0 && "Unsure rows are among those counted. ", data.trend && "Each trend has its own scale. ",
+    topicTable(
+      ORDERS[order].sort(data.topics).map((topic) => ({ topic })),
+      { themed: order === "theme", pick },
+    ),
+    hint(
+      data.totals.rows ? "Each row is counted once, under its main topic. " : "Shares are of all words. ",
+      data.totals.unsure > 0 && "Unsure rows are among those counted. ",
+      data.trend && "Each trend has its own scale. ",
       notes > 0 && [html("a", { href: "#method" }, `Read ${counted(notes, "note")} on this analysis.`), " "],
-      downloads("topics", sizesChart)),
+      downloads("topics", sizesChart),
+    ),
   ];
 }
 

@@ -22,4 +22,5 @@ export async function post(name, values = {}, params = {}) {
   return (await request(`api/${name}`, params, options)).json();
 }
 
-export const upload = async (file) => (await request("api/upload", { name: file.name }, { method: "POST", body: file })).json();
+export const upload = async (file) =>
+  (await request("api/upload", { name: file.name }, { method: "POST", body: file })).json();

@@ -3,7 +3,12 @@ import { button } from "../../../report/assets/core/controls.js";
 import { fill, html } from "../../../report/assets/core/dom.js";
 
 export function openDialog(title, content) {
-  const dialog = html("dialog", { "aria-label": title, onclose: () => dialog.remove() }, html("h2", { dir: "auto" }, title), content);
+  const dialog = html(
+    "dialog",
+    { "aria-label": title, onclose: () => dialog.remove() },
+    html("h2", { dir: "auto" }, title),
+    content,
+  );
   document.body.append(dialog);
   dialog.showModal();
   return dialog;
@@ -28,10 +33,18 @@ export function form(fields, action, submit, otherButton) {
 }
 
 export function ask(title, fields, action, submit) {
-  const dialog = openDialog(title, form(fields, action, async (values) => {
-    await submit(Object.fromEntries(values));
-    dialog.close();
-  }, closer("Cancel")));
+  const dialog = openDialog(
+    title,
+    form(
+      fields,
+      action,
+      async (values) => {
+        await submit(Object.fromEntries(values));
+        dialog.close();
+      },
+      closer("Cancel"),
+    ),
+  );
   dialog.querySelector("input")?.select();
 }
 
@@ -44,5 +57,13 @@ export const textField = (label, name, attributes = {}, help = null) =>
 /** An option is a value, or a pair of a value and its name. The first is chosen. */
 export function listField(label, name, options, help) {
   const option = ([value, text = value]) => html("option", { value }, text);
-  return stacked(label, html("select", { name }, options.map((each) => option([each].flat()))), help);
+  return stacked(
+    label,
+    html(
+      "select",
+      { name },
+      options.map((each) => option([each].flat())),
+    ),
+    help,
+  );
 }

@@ -15,7 +15,11 @@ export function tell(action, ...more) {
 }
 
 function complain(message) {
-  fill(problem, html("span", { dir: "auto" }, message), button("Close", () => (problem.hidden = true))).hidden = false;
+  fill(
+    problem,
+    html("span", { dir: "auto" }, message),
+    button("Close", () => (problem.hidden = true)),
+  ).hidden = false;
 }
 
 /** `progress` has a `stage`, and how much is `done` of what `total`, if that is known. */

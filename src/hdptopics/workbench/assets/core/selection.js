@@ -14,8 +14,13 @@ export function selection(noun, actions) {
 
   function show() {
     for (const box of boxes()) box.checked = ticked.has(Number(box.value));
-    fill(bar, html("b", {}, counted(ticked.size, noun)), actions([...ticked], clear),
-      button("Select all shown", () => set(boxes(), true)), button("Clear", clear)).hidden = !ticked.size;
+    fill(
+      bar,
+      html("b", {}, counted(ticked.size, noun)),
+      actions([...ticked], clear),
+      button("Select all shown", () => set(boxes(), true)),
+      button("Clear", clear),
+    ).hidden = !ticked.size;
   }
   function clear() {
     ticked.clear();
@@ -36,6 +41,14 @@ export function selection(noun, actions) {
     place = here;
   });
   const checkbox = (id, label) =>
-    html("input", { type: "checkbox", name: noun, value: id, checked: ticked.has(id), "aria-label": label, "data-key": `${noun}-${id}`, onclick: tick });
+    html("input", {
+      type: "checkbox",
+      name: noun,
+      value: id,
+      checked: ticked.has(id),
+      "aria-label": label,
+      "data-key": `${noun}-${id}`,
+      onclick: tick,
+    });
   return { bar, checkbox };
 }

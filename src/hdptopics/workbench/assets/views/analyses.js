@@ -18,9 +18,22 @@ export function showAnalyses() {
     await go("#overview");
   }
   const dialog = openDialog("Analyse", [
-    columns.length > 0 && part("Effects", hint("Which topics go with a rating, a group or a date?"),
-      form([listField("By", "by", columns), listField("Allowing for", "adjust", [["", "Nothing"], ...columns])], "Find effects", effects)),
-    part("Stability", hint("Fit again several times, and mark the topics that may be accidents. It may take some minutes."),
-      button("Check stability", stability), " ", closer("Close")),
+    columns.length > 0 &&
+      part(
+        "Effects",
+        hint("Which topics go with a rating, a group or a date?"),
+        form(
+          [listField("By", "by", columns), listField("Allowing for", "adjust", [["", "Nothing"], ...columns])],
+          "Find effects",
+          effects,
+        ),
+      ),
+    part(
+      "Stability",
+      hint("Fit again several times, and mark the topics that may be accidents. It may take some minutes."),
+      button("Check stability", stability),
+      " ",
+      closer("Close"),
+    ),
   ]);
 }

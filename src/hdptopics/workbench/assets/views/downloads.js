@@ -29,6 +29,7 @@ function offer([label, name]) {
 }
 
 export function showDownloads() {
-  const line = ([about, files]) => html("li", {}, html("span", {}, about), html("span", { class: "toolbar" }, Object.entries(files).map(offer)));
+  const line = ([about, files]) =>
+    html("li", {}, html("span", {}, about), html("span", { class: "toolbar" }, Object.entries(files).map(offer)));
   openDialog("Download", [html("ul", { class: "files" }, FILES.map(line)), closer("Close")]);
 }

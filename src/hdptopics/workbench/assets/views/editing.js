@@ -11,7 +11,7 @@ import { ask, stacked, textField } from "../core/dialog.js";
 import { pickTopic } from "../core/picker.js";
 import { selection } from "../core/selection.js";
 import { change } from "../core/session.js";
-import { rowsOfTopic } from "./rows.js";
+import { rowsOfTopic } from "./listing.js";
 
 const open = (id, options) => go(addressOf(topicOf(id)), options);
 
@@ -33,8 +33,17 @@ function addCategory() {
     textField("Name", "name"),
     textField("Description (optional)", "description"),
     textField("Words (optional)", "words", {}, "Separated by commas"),
-    stacked("Examples (optional)", html("textarea", { name: "examples", rows: 4, dir: "auto" }), "One on each line. A few make it much more accurate."),
-    textField("Or several, from a codebook", "codebook", { type: "file" }, "A table with the column name, and any of description, words and example"),
+    stacked(
+      "Examples (optional)",
+      html("textarea", { name: "examples", rows: 4, dir: "auto" }),
+      "One on each line. A few make it much more accurate.",
+    ),
+    textField(
+      "Or several, from a codebook",
+      "codebook",
+      { type: "file" },
+      "A table with the column name, and any of description, words and example",
+    ),
   ];
   async function add({ codebook, ...category }) {
     if (codebook.name) return change("codebook", await upload(codebook));
@@ -46,7 +55,12 @@ function addCategory() {
 }
 
 const ticked = selection("topic", (ids, clear) =>
-  button("Merge", () => change("merge", { topics: ids }).then(clear), { class: "primary", disabled: ids.length < 2, ...shortcut("m") }));
+  button("Merge", () => change("merge", { topics: ids }).then(clear), {
+    class: "primary",
+    disabled: ids.length < 2,
+    ...shortcut("m"),
+  }),
+);
 
 export const listEditing = {
   pick: (topic) => ticked.checkbox(topic.id, `Select ${topic.label}`),
@@ -66,5 +80,8 @@ export const topicEditing = {
 export const treeEditing = {
   mostTopics: () => Math.max(data.run.most_topics, data.topics.length),
   tools: (count) =>
-    button(`Regroup into ${counted(count, "topic")}`, () => change("regroup", { count }), { class: "primary", disabled: count === data.topics.length }),
+    button(`Regroup into ${counted(count, "topic")}`, () => change("regroup", { count }), {
+      class: "primary",
+      disabled: count === data.topics.length,
+    }),
 };

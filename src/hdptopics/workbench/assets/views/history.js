@@ -14,12 +14,24 @@ export async function undo() {
 }
 
 function showHistory() {
-  const line = ({ time, action, undone }) => html("li", { class: undone && "undone" },
-    html("span", {}, theirs(capitalised(action)), undone && " (undone)"),
-    html("time", { class: "faint" }, new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" })));
+  const line = ({ time, action, undone }) =>
+    html(
+      "li",
+      { class: undone && "undone" },
+      html("span", {}, theirs(capitalised(action)), undone && " (undone)"),
+      html(
+        "time",
+        { class: "faint" },
+        new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" }),
+      ),
+    );
   openDialog("History", [
     hint("Every change is saved in the run's folder at once: ", theirs(data.run.folder)),
-    html("ul", { class: "history", tabindex: 0, "aria-label": "Changes, newest first" }, data.run.history.toReversed().map(line)),
+    html(
+      "ul",
+      { class: "history", tabindex: 0, "aria-label": "Changes, newest first" },
+      data.run.history.toReversed().map(line),
+    ),
     closer("Close"),
   ]);
 }
@@ -36,7 +48,9 @@ export function historyBar() {
     shown = last?.step;
     fill(following, `Let similar rows follow your ${counted(pending, "move")}`).hidden = !pending;
   });
-  return html("aside", { class: "status", "aria-label": "Changes" },
-    html("div", { class: "page toolbar" },
-      undoing, button("History", showHistory), outcome, following));
+  return html(
+    "aside",
+    { class: "status", "aria-label": "Changes" },
+    html("div", { class: "page toolbar" }, undoing, button("History", showHistory), outcome, following),
+  );
 }

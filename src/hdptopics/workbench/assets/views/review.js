@@ -4,7 +4,7 @@ import { data, topicOf } from "../../../report/assets/core/data.js";
 import { html, theirs } from "../../../report/assets/core/dom.js";
 import { number } from "../../../report/assets/core/format.js";
 import { shortcut } from "../../../report/assets/core/keys.js";
-import { go, link, redraw } from "../../../report/assets/core/router.js";
+import { amend, redraw } from "../../../report/assets/core/router.js";
 import { colourOf, passage, phrasesOf } from "../../../report/assets/views/parts.js";
 import { get } from "../core/api.js";
 import { tell } from "../core/notices.js";
@@ -55,29 +55,76 @@ function choice(key, onclick, ...content) {
 
 function card(row) {
   const likely = [...new Set([row.topic, ...row.runners_up].map(topicOf).filter(Boolean))];
-  const offer = (topic, i) => choice(String(i + 1), () => decide(row, topic.id),
-    html("b", {}, theirs(topic.label)), html("small", {}, theirs(topic.words.join(", "))));
+  const offer = (topic, i) =>
+    choice(
+      String(i + 1),
+      () => decide(row, topic.id),
+      html("b", {}, theirs(topic.label)),
+      html("small", {}, theirs(topic.words.join(", "))),
+    );
   const copies = copiesOf(row).length;
   const other = () => pickTopic("Move this row to", {}, (topic) => decide(row, topic));
-  return html("article", { class: likely[0] && colourOf(likely[0]), "data-row": row.row },
-    html("div", { class: "card", "aria-live": "polite" }, passage(row.text, likely.flatMap(phrasesOf)), aboutRow(row, copies > 1 && html("b", {}, `${copies} rows say this`))),
-    html("div", { class: "options" }, likely.map(offer), 
-      html("div", {}, choice("M", other, "Another topic…"), choice("S", () => skip(row), "Skip"), choice("U", undo, "Undo"))));
+  return html(
+    "article",
+    { class: likely[0] && colourOf(likely[0]), "data-row": row.row },
+    html(
+      "div",
+      { class: "card", "aria-live": "polite" },
+      passage(row.text, likely.flatMap(phrasesOf)),
+      aboutRow(row, copies > 1 && html("b", {}, `${copies} rows say this`)),
+    ),
+    html(
+      "div",
+      { class: "options" },
+      likely.map(offer),
+      html(
+        "div",
+        {},
+        choice("M", other, "Another topic…"),
+        choice("S", () => skip(row), "Skip"),
+        choice("U", undo, "Undo"),
+      ),
+    ),
+  );
 }
 
 function finished() {
-  const again = () => (queue.skipped.clear(), redraw());
-  return [html("p", {}, "No unsure row is left", queue.topic ? " in this topic." : "."),
-    queue.skipped.size > 0 && button(`Go through the ${number(queue.skipped.size)} that you skipped`, again)];
+  function again() {
+    queue.skipped.clear();
+    return redraw();
+  }
+  return [
+    html("p", {}, "No unsure row is left", queue.topic ? " in this topic." : "."),
+    queue.skipped.size > 0 && button(`Go through the ${number(queue.skipped.size)} that you skipped`, again),
+  ];
 }
 
 async function draw({ params }) {
   const gone = (row) => !topicOf(row.topic);
   if (!queue.rows.length || queue.topic !== params.topic || gone(queue.rows[0])) await refill(params.topic);
-  const topics = [["", "All topics"], ...data.topics.filter((topic) => topic.unsure || String(topic.id) === params.topic).map((topic) => [topic.id, `${topic.label} (${topic.unsure})`])];
-  return html("div", { class: "review" },
-    toolbar(heading("Review unsure rows"), field("In", select("topic", topics, params.topic, (topic) => go(link("review", { topic }), { replace: true })))),
-    queue.rows.length ? [hint(`${number(queue.left)} to go, the least sure first. Press the key for the right topic.`), card(queue.rows[0])] : finished());
+  const topics = [
+    ["", "All topics"],
+    ...data.topics
+      .filter((topic) => topic.unsure || String(topic.id) === params.topic)
+      .map((topic) => [topic.id, `${topic.label} (${topic.unsure})`]),
+  ];
+  return html(
+    "div",
+    { class: "review" },
+    toolbar(
+      heading("Review unsure rows"),
+      field(
+        "In",
+        select("topic", topics, params.topic, (topic) => amend({ topic })),
+      ),
+    ),
+    queue.rows.length
+      ? [
+          hint(`${number(queue.left)} to go, the least sure first. Press the key for the right topic.`),
+          card(queue.rows[0]),
+        ]
+      : finished(),
+  );
 }
 
 const forget = () => (queue.rows = []);

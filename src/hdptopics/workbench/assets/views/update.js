@@ -22,6 +22,14 @@ const fresh = () => (drop = fileDrop("New rows, with the same columns", confirm)
 export const updateView = {
   name: "add",
   printedAlone: true,
-  draw: () => html("div", { class: "measure" }, heading("Add a file"),
-    hint("Its rows are coded, the topics learn from them, and you are told what is new. Rows that the run already has are skipped."), drop ?? fresh()),
+  draw: () =>
+    html(
+      "div",
+      { class: "measure" },
+      heading("Add a file"),
+      hint(
+        "Its rows are coded, the topics learn from them, and you are told what is new. Rows that the run already has are skipped.",
+      ),
+      drop ?? fresh(),
+    ),
 };
