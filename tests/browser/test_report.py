@@ -134,11 +134,8 @@ def test_any_two_groups_can_be_compared_and_a_topic_shows_them_all(read):
     page.select_option("[data-key=a]", "group 1")
     page.select_option("[data-key=b]", "group 5")
     expect(page.locator(".chart .name")).to_contain_text(["group 1", "group 5", "fee", "Own", "native"])
-    assert [note[0] for note in page.locator(".chart text[text-anchor=end]").all_text_contents()] == [
-        "+",
-        "+",
-        "−",
-    ]
+    differences = page.locator(".chart text[text-anchor=end]").all_text_contents()
+    assert [difference[0] for difference in differences] == ["+", "0", "−"]
     page.click(".chart a")
     page.click(f"text=Show all {GROUPS} groups")
     expect(page.locator(".chart .name")).to_have_count(GROUPS)

@@ -18,9 +18,15 @@ def run(tmp_path):
 
 
 @pytest.fixture
-def bench(run, visit):
-    with Workbench(run.path) as workbench:
-        yield lambda at="", **options: visit(workbench.address + at, **options)
+def workbench(run):
+    with Workbench(run.path) as serving:
+        yield serving
+
+
+@pytest.fixture
+def bench(workbench, visit):
+    """In this order, the pages close before the server stops."""
+    return lambda at="", **options: visit(workbench.address + at, **options)
 
 
 def press(page, name):
@@ -55,6 +61,7 @@ def test_from_a_file_to_the_excel_export(visit, violations, tmp_path, monkeypatc
         with page.expect_download() as download:
             press(page, "Excel")
         rows = pd.read_excel(download.value.path(), engine="openpyxl")
+        page.close()
     assert list(rows["topic"]) == list(Run("week-topics").documents()["topic"])
     assert len(rows) == len(week())
 

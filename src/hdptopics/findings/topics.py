@@ -11,6 +11,7 @@ from hdptopics.findings.similarity import similarities
 from hdptopics.findings.words import candidates, distinct_names, frex, relevance
 
 RANKINGS = ("relevance", "frex", "probability")
+SEARCHED_WORDS = 10_000
 
 
 class Theme(NamedTuple):
@@ -83,6 +84,11 @@ class Topics:
         return self._components.sum(axis=0) / self._totals.sum()
 
     @cached_property
+    def commonest(self) -> np.ndarray:
+        """The columns of the words that topics can be searched for."""
+        return np.argsort(-self.word_shares, kind="stable")[:SEARCHED_WORDS]
+
+    @cached_property
     def words(self) -> dict[int, list[str]]:
         """Each topic's ten most relevant words."""
         return self.ranked()
@@ -131,11 +137,12 @@ class Topics:
         return [{"id": topic} | {name: column[topic] for name, column in columns.items()} for topic in order]
 
     def export(self) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
-        """Arrays and JSON for `restore`, with only the words that some topic shows."""
-        arrays = {"components": self._components[:, self._leading], "totals": self._totals}
+        """Arrays and JSON for `restore`, with the words that some topic shows and the commonest others."""
+        kept = np.union1d(self._leading, self.commonest)
+        arrays = {"components": self._components[:, kept], "totals": self._totals}
         return arrays | {"shares": self._shares}, {
             "ids": self.ids,
-            "words": self._spell(self._leading),
+            "words": self._spell(kept),
             "phrases": list(self._phrases.items()),
             "branches": [rows.tolist() for rows in self._branches],
         }

@@ -19,7 +19,6 @@ EXAMPLES = 5
 LONGEST_TEXT = 20_000  # characters, or about seven pages
 NEIGHBOURS = 5
 LEAST_SIMILARITY = 0.05
-SEARCHED_WORDS = 12_000
 LEAST_PART = 0.15  # of a word's uses, for a search to find a topic that does not have the most of them
 
 Lineage = list[tuple[int, str, int | None]]
@@ -52,7 +51,7 @@ def topic_records(findings: Findings, text: bool) -> list[Record]:
 
 def vocabularies(topics: Topics) -> dict[int, dict[str, int]]:
     """The commoner words that a search should find each topic by, and its percentage of their uses."""
-    columns = np.argsort(-topics.word_shares, kind="stable")[:SEARCHED_WORDS]
+    columns = topics.commonest
     uses = topics.probabilities(slice(None), columns) * np.array([[topics.shares[k]] for k in topics.ids])
     parts = uses / np.maximum(uses.sum(axis=0), np.finfo(np.float32).tiny)
     found = parts >= np.minimum(parts.max(axis=0), LEAST_PART)
