@@ -20,7 +20,7 @@ from hdptopics.inference.lanes import (
 from hdptopics.inference.predictive.slots import STEPS, first_draw, load_groups, load_shares, store_slots
 from hdptopics.inference.state import Floats, Ints
 
-PATIENCE = 200_000  #: looks at the next task, a fraction of a millisecond, before a thread gives way
+PATIENCE = 20_000  #: looks at the next task, some microseconds' worth, before a thread gives way
 AHEAD = 8  #: cells by which a row of the table is asked for before its use
 BEFORE, AFTER, TABLES, USAGE, SCALE = range(5)  #: the rows of a chunk's sums; the last two are scratch
 
@@ -69,21 +69,16 @@ def reassign(
             stop = min(start + stride, indptr[d + 1])
             for u in range(start, stop):
                 groups, shares = load_groups(slots, u * LANES), load_shares(slots, u * LANES)
-                own_tokens, own_words = (
-                    shares * left_out,
-                    shares * (counts[u] * copies[d] + WORD_MARGIN),
-                )
+                own_tokens = shares * left_out
+                own_eta = eta - shares * (counts[u] * copies[d] + np.float32(WORD_MARGIN))
                 row, draw = words[u] * width, first_draw(u + seed)
                 ahead = words[np.uint64(min(u + AHEAD, len(words) - 1))] * width
                 seen, picked, here = zero, zero, zero
                 for k in range(0, width, LANES):
                     prefetch(table, ahead + k, False)
-                    n, s = load(sums, usage + k), load(table, row + k)
-                    n, s = (
-                        if_equal(groups, here, n - own_tokens, n),
-                        if_equal(groups, here, s - own_words, s),
-                    )
-                    term = (larger(s, 0) + eta) * load(sums, scale + k) * (larger(n, 0) + load(prior, k))
+                    n = load(sums, usage + k) - if_equal(groups, here, own_tokens, zero)
+                    s = load(table, row + k) + if_equal(groups, here, own_eta, eta)
+                    term = larger(s, eta) * load(sums, scale + k) * (larger(n, 0) + load(prior, k))
                     seen += term
                     picked = if_less(seen * load(uniform, draw + k), term, here, picked)
                     here += LANES
@@ -117,44 +112,53 @@ def reassign(
 
 
 @kernel
-def recount(
-    words: Ints, weights: Floats, first: int, last: int, low: int, high: int,
-    fresh: Ints, slots: Ints, table: Floats, mine: Ints,
-) -> None:  # fmt: skip
-    """Count `fresh` into `table`, for some cells and a range of words. It replaces `slots`, if there are any.
+def sort_cells(words: Ints, owners: Ints, first: int, last: int, order: Ints, starts: Ints) -> None:
+    """List some cells in `order`, by the owner of their word. Each owner's part begins at its `starts`."""
+    places = np.zeros(len(starts), np.int64)
+    for u in range(first, last):
+        places[owners[words[u]] + 1] += 1
+    places = first + np.cumsum(places)
+    for owner in range(len(starts)):
+        starts[owner] = places[owner]
+    for u in range(first, last):
+        order[places[owners[words[u]]]] = u
+        places[owners[words[u]]] += 1
 
-    Threads take different words, so each sum is made in one order whatever their number. `mine` is scratch.
+
+@kernel
+def recount(
+    words: Ints, weights: Floats, mine: Ints, base: int, fresh: Ints, slots: Ints, table: Floats
+) -> None:
+    """Count `fresh[u - base]` into `table`, for each cell u of `mine`. It replaces `slots`, if there are any.
+
+    Threads own different words, so each sum is made in one order whatever their number.
     """
     width, zero = table.shape[1], spread(0)
-    for start in range(first, last, len(mine)):
-        n = 0
-        for u in range(start, min(start + len(mine), last)):
-            mine[n] = u
-            n += (words[u] >= low) & (words[u] < high)
-        for i in range(n):
-            u, soon = mine[i], mine[min(i + AHEAD, n - 1)]
-            row, ahead, at = words[u] * width, words[soon] * width, (u - first) * LANES
-            new, shares, old, lost = load_groups(fresh, at), load_shares(fresh, at), zero, zero
-            if len(slots):
-                old, lost = load_groups(slots, u * LANES), load_shares(slots, u * LANES) * weights[u]
-                store_slots(slots, u * LANES, new, shares * STEPS)
-            gained, here = shares * weights[u], zero
-            for k in range(0, width, LANES):
-                prefetch(table, ahead + k, True)
-                add_to(table, row + k, if_equal(new, here, gained, zero) - if_equal(old, here, lost, zero))
-                here += LANES
+    for i in range(len(mine)):
+        u, soon = mine[i], mine[min(i + AHEAD, len(mine) - 1)]
+        row, ahead, at = words[u] * width, words[soon] * width, (u - base) * LANES
+        new, shares, old, lost = load_groups(fresh, at), load_shares(fresh, at), zero, zero
+        if len(slots):
+            old, lost = load_groups(slots, u * LANES), load_shares(slots, u * LANES) * weights[u]
+            store_slots(slots, u * LANES, new, shares * STEPS)
+        gained, here = shares * weights[u], zero
+        for k in range(0, width, LANES):
+            prefetch(table, ahead + k, True)
+            add_to(table, row + k, if_equal(new, here, gained, zero) - if_equal(old, here, lost, zero))
+            here += LANES
 
 
 @kernel
 def sweep(
     indptr: Ints, words: Ints, counts: Floats, copies: Floats, weights: Floats, slots: Ints,
-    chunks: Ints, word_ranges: Ints, seeds: Ints, table: Floats, sizes: Floats, vectors: Floats,
+    chunks: Ints, order: Ints, starts: Ints,
+    seeds: Ints, table: Floats, sizes: Floats, vectors: Floats,
     eta: float, smoothing: float, margin: float, uniform: Floats, with_tables: bool,
-    fresh: Ints, sums: Floats, seen: Floats, begun: Ints, ended: Ints, mine: Ints,
+    fresh: Ints, sums: Floats, seen: Floats, begun: Ints, ended: Ints,
 ) -> bool:  # fmt: skip
     """Help with a sweep, and say whether its last task has begun. If not, the wait for another was long.
 
-    Each block has a task for each of its `chunks`, which reassigns it, and then one for each range of words,
+    Each block has a task for each of its `chunks`, which reassigns it, and then one for each owner of words,
     which recounts them. A task may begin once all those before its own kind have ended. Threads wait for that
     without sleeping, since waking one takes as long as a task. None holds a task between calls, so any
     one of them can finish the sweep alone.
@@ -163,7 +167,7 @@ def sweep(
     tokens and tables.
     """
     n_blocks, n_chunks = len(seeds), len(sums)
-    n_tasks, waited = n_chunks + len(word_ranges) - 1, 0
+    n_tasks, waited = n_chunks + starts.shape[1] - 1, 0
     while waited < PATIENCE:
         task = atomics.read(begun)
         block, i = task // n_tasks, task % n_tasks
@@ -175,7 +179,7 @@ def sweep(
             waited += 1
             continue
         at, waited = block * n_chunks, 0
-        base, stop = np.int64(indptr[chunks[at]]), np.int64(indptr[chunks[at + n_chunks]])
+        base = np.int64(indptr[chunks[at]])
         if i < n_chunks:
             reassign(
                 indptr, words, counts, copies, slots, chunks[at + i], chunks[at + i + 1],
@@ -183,8 +187,8 @@ def sweep(
                 with_tables, seeds[block], base, fresh, sums[i],
             )  # fmt: skip
         else:
-            low, high = word_ranges[i - n_chunks], word_ranges[i - n_chunks + 1]
-            recount(words, weights, base, stop, low, high, fresh, slots, table, mine)
+            mine = order[starts[block, i - n_chunks] : starts[block, i - n_chunks + 1]]
+            recount(words, weights, mine, base, fresh, slots, table)
         for chunk in range(n_chunks * (i == n_chunks)):
             for k in range(len(sizes)):
                 sizes[k] += np.float64(sums[chunk, AFTER, k]) - sums[chunk, BEFORE, k]

@@ -21,7 +21,7 @@ from hdptopics.inference.state import Floats, Ints
 LEAST_EVIDENCE = 5.0  #: nats, whatever the resolution
 SMOOTHING = 6.0  #: of a cluster, in mean documents
 ALONE = 30.0  #: on equal evidence, a document starts a cluster as readily as it joins one of so many
-PASSES, STAGES = 4, 5  #: of the search, which goes on to another stage only if some cluster would pass
+PASSES, STAGES = 4, 5  #: of the search, which goes on to another stage only while enough clusters would pass
 PAIRS_PER_TOKEN, PAIRS = 10, (1e6, 1e8)  #: the work of a pass, in pairs of tokens of one word, and its bounds
 
 
@@ -48,13 +48,12 @@ def discover(learner: Learner, need: float, picked_from: int = 0, least: int = 1
     if not len(tokens.words):
         return 0
     clusters = mixture.no_clusters(tokens)
-    for _ in range(STAGES):
+    for stage in range(1, STAGES + 1):
         for _ in range(PASSES):
             mixture.regroup(tokens, clusters, ALONE, learner.rng.random(len(searched)))
-        if not (found := passing(tokens, clusters.of, max(picked_from, window.n_docs), need)):
+        found = passing(tokens, clusters.of, max(picked_from, window.n_docs), need)
+        if len(found) < least * stage / STAGES:
             return 0
-    if len(found) < least:
-        return 0
     found = found[:capacity]
     learner.add_clusters([searched[members] for members, _ in found], [gain for _, gain in found])
     return len(found)

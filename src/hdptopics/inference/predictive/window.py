@@ -4,7 +4,7 @@ import time
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -19,7 +19,7 @@ from hdptopics.inference.predictive.slots import NO_SLOTS, UNIFORM
 from hdptopics.inference.state import Floats, Ints
 
 BLOCK_CELLS, MAX_BLOCKS = 60_000, 8  #: the counts are corrected after each block of a sweep
-CHUNK_CELLS, MAX_CHUNKS = 2_000, 64  #: a chunk is the unit of work that a block shares among threads
+CHUNK_CELLS = 2_000  #: a chunk is the unit of work that a block shares among threads
 LEAST_SHARE = 0.1  #: of a cell, to be one of a topic's entries
 
 
@@ -39,9 +39,12 @@ def cut(indptr: Ints, n_docs: int, n_parts: int) -> Ints:
     return bounds
 
 
-def _scratch() -> Ints:
-    """Space for the cells that `cells.recount` picks at a time."""
-    return np.empty(2048, np.int32)
+class Plan(NamedTuple):
+    """How work on the first documents is divided: into blocks, and each into chunks and among owners."""
+
+    chunks: Ints  #: their bounds, in documents
+    order: Ints  #: each block's cells, owner by owner
+    starts: Ints  #: blocks x (owners + 1): bounds in `order`
 
 
 class Window:
@@ -60,11 +63,7 @@ class Window:
         self._weights = (
             docs.data if (copies == 1).all() else docs.data * self.copies.repeat(np.diff(docs.indptr))
         )
-        some_words = np.sort(docs.indices[:: 1 + docs.nnz // 4096])
-        middles: Any = (
-            some_words[len(some_words) * np.arange(1, threads.count) // threads.count] if docs.nnz else []
-        )
-        self._word_bounds = np.array([0, *middles, docs.shape[1]], np.int64)
+        self._plans: dict[int, Plan] = {}
         self._doc_ranges = list(pairwise(cut(docs.indptr, self.n_docs, threads.count).tolist()))
         self.set_counts(counts)
 
@@ -101,28 +100,47 @@ class Window:
         if self.docs.indptr[n_docs] > len(self.slots) - self.borrowed:
             self.slots, self.borrowed = buffers.copied(self.slots, self.threads), 0
 
-    def _recount(self, fresh: Ints, slots: Ints, table: Floats, first: int, last: int) -> None:
-        call = (self.docs.indices, self._weights, *self._cell_range(first, last))
+    def _plan(self, n_docs: int) -> Plan:
+        """Each thread owns a range of words, with about as many cells as the others."""
+        if n_docs in self._plans:
+            return self._plans[n_docs]
+        words, n_owners = self.docs.indices[: self.docs.indptr[n_docs]], self.threads.count
+        n_blocks = min(max(len(words) // BLOCK_CELLS, 2), MAX_BLOCKS)
+        n_chunks = max(len(words) // n_blocks // CHUNK_CELLS // 8 * 8, 8)
+        chunks = cut(self.docs.indptr, n_docs, n_blocks * n_chunks)
+        cells_of = np.bincount(words[:: 1 + len(words) // 4096], minlength=self.docs.shape[1])
+        owners = (np.cumsum(cells_of) * n_owners // (cells_of.sum() + 1)).astype(np.int16)
+        order, starts = np.empty(len(words), np.int32), np.empty((n_blocks, n_owners + 1), np.int64)
+        blocks = list(pairwise(self.docs.indptr[chunks[::n_chunks]].tolist()))
         self.threads.map(
-            lambda words: cells.recount(*call, *words, fresh, slots, table, _scratch()),
-            pairwise(self._word_bounds.tolist()),
+            lambda b: cells.sort_cells(words, owners, *blocks[b], order, starts[b]), range(n_blocks)
         )
+        return self._plans.setdefault(n_docs, Plan(chunks, order, starts))
+
+    def _recount(self, fresh: Ints, slots: Ints, table: Floats, n_docs: int) -> None:
+        _, order, starts = self._plan(n_docs)
+
+        def recount(owner: int) -> None:
+            for first, last in starts[:, owner : owner + 2]:
+                cells.recount(self.docs.indices, self._weights, order[first:last], 0, fresh, slots, table)
+
+        self.threads.map(recount, range(self.threads.count))
 
     def assign(self, fresh: Ints, n_docs: int) -> None:
         """Give new slots to the first documents."""
         self._own(n_docs)
-        self._recount(fresh, self.slots, self.table, 0, n_docs)
+        self._recount(fresh, self.slots, self.table, n_docs)
         self._sizes = None
 
     def count_in(self) -> None:
         """Add the window's counts to a table that lacks them."""
-        self._recount(self.slots, NO_SLOTS, self.table, 0, self.n_docs)
+        self._recount(self.slots, NO_SLOTS, self.table, self.n_docs)
         self._sizes = None
 
     def part(self, n_docs: int) -> Floats:
         """The word-topic counts of the first documents alone."""
         table = aligned(self.table.shape)
-        self._recount(self.slots, NO_SLOTS, table, 0, n_docs)
+        self._recount(self.slots, NO_SLOTS, table, n_docs)
         return table[:, : self.n_topics]
 
     def sweep(
@@ -137,24 +155,22 @@ class Window:
         """One local step for each of the first documents (see `cells.reassign`). `n_words` are in use."""
         smoothing = rule.eta * n_words / 2  # the whole would starve small topics
         self._own(n_docs)
-        indptr, n_topics, width = self.docs.indptr, self.n_topics, self.table.shape[1]
-        n_blocks = min(max(int(indptr[n_docs]) // BLOCK_CELLS, 2), MAX_BLOCKS)
-        n_chunks = min(max(int(indptr[n_docs]) // n_blocks // CHUNK_CELLS // 8 * 8, 8), MAX_CHUNKS)
-        bounds = cut(indptr, n_docs, n_blocks * n_chunks)
-        fresh = np.empty((np.diff(indptr[bounds[::n_chunks]]).max(), LANES), np.uint16)
+        plan, n_topics, width = self._plan(n_docs), self.n_topics, self.table.shape[1]
+        n_blocks, n_chunks = len(plan.starts), (len(plan.chunks) - 1) // len(plan.starts)
+        fresh = np.empty((np.ptp(plan.starts, axis=1).max(), LANES), np.uint16)
         sizes, vectors, sums = self.sizes.copy(), aligned((3, width)), aligned((n_chunks, 5, width))
         vectors[0, :n_topics], vectors[1, :n_topics], vectors[2, :n_topics] = sizes, prior, 1
         seen = np.zeros((2, n_topics))
         begun, ended = np.zeros((2, 16), np.int64)  # a cache line each
         call = (
-            indptr, self.docs.indices, self.docs.data, self.copies, self._weights, self.slots,
-            bounds, self._word_bounds, rng.integers(1 << 30, size=n_blocks), self.table, sizes, vectors,
+            self.docs.indptr, self.docs.indices, self.docs.data, self.copies, self._weights, self.slots,
+            *plan, rng.integers(1 << 30, size=n_blocks), self.table, sizes, vectors,
             *map(np.float32, (rule.eta, smoothing, rule.margin)),
             UNIFORM, with_tables, fresh, sums, seen, begun, ended,
         )  # fmt: skip
 
         def help_out(_: int) -> None:
-            while not cells.sweep(*call, _scratch()):
+            while not cells.sweep(*call):
                 time.sleep(1e-5)  # the thread that this one waits for may need its core
 
         self.threads.map(help_out, range(self.threads.count))
