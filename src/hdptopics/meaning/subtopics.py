@@ -21,6 +21,7 @@ from hdptopics.tree.lineage import NEW, Succession, inherit
 
 LOOSE = -1  #: in place of a topic
 LONGEST = 1000  #: words, beyond which a text counts for no more
+KIN, LIKENESS = 10, 0.03  #: subtopics; and what all those links weigh, beside those of neighbours
 STAND_INS = 3  #: pairs of rows for each saved subtopic
 
 
@@ -117,17 +118,17 @@ def settle(
     homes[places[rows]] = topics[rows]
 
     adder = members(places) @ diags_array(~loose, dtype=np.float32)
+    exact = Subtopics.of(scene, adder)
     sizes = adder @ window.documents.weights + 1e-3
     to_weight = diags_array((sizes / adder.sum(axis=1)).astype(np.float32)) @ adder
     leaves = Leaves(
-        ids, sizes, to_weight @ scene.links @ to_weight.T, homes, np.searchsorted(ids, successors)
+        ids, sizes, to_weight @ scene.links @ to_weight.T + _likeness(exact.means.directions, homes, sizes, scene), homes, np.searchsorted(ids, successors)
     )
     lineage = tree.lineage if tree else Lineage()
     before = topics_of(window, tree) if tree else np.full(len(window), NEW)
     lineage = lineage.after(Succession.of(before, homes[places], weights, lineage.next_id), born)
 
     window = replace(window, subtopics=subtopics, loose=loose).bounded(random)
-    exact = Subtopics.of(scene, adder)
     meaning = Meaning(scene.space, exact, _shareable(scene, adder, exact), window)
     return meaning, tree.followed(leaves, homes, lineage) if tree else Tree(leaves, homes, lineage)
 
@@ -142,6 +143,14 @@ def without_slight(topics: np.ndarray, texts: np.ndarray, spared: np.ndarray) ->
     slight = np.bincount(numbered(topics), texts)[numbered(topics)] < FEWEST_TEXTS
     kept = np.where(slight & ~np.isin(topics, spared), LOOSE, topics)
     return kept if (kept != LOOSE).any() else np.full(len(topics), topics.max())
+
+
+def _likeness(directions: np.ndarray, homes: np.ndarray, sizes: np.ndarray, scene: Scene) -> csr_array:
+    """Weak links from each subtopic to the nearest few of other topics, so that no topic is without kin."""
+    cosines = np.where(homes[:, None] == homes, 0, np.maximum(directions @ directions.T, 0))
+    cosines *= cosines >= np.sort(cosines, axis=1)[:, -min(KIN, len(homes)), None]
+    per_row = scene.links.sum() / len(scene.window) * sizes.sum() / len(scene.window)
+    return csr_array(LIKENESS * per_row / KIN * (cosines + cosines.T) * np.sqrt(np.outer(sizes, sizes)), dtype=np.float32)
 
 
 def _shareable(scene: Scene, adder: csr_array, exact: Subtopics) -> Subtopics:

@@ -11,6 +11,7 @@ from hdptopics.meaning.cells import FEWEST_TEXTS
 from hdptopics.meaning.neighbours import KEPT
 
 MOST_ROWS = 20_000
+VOTERS = 10
 UNPLACED = -1
 REMEMBERED = -1  #: in place of an update, for a row that stands in for those of a saved subtopic
 BY_ROW = ("texts", "updates", "subtopics", "loose")
@@ -55,6 +56,13 @@ class Window:
     @property
     def taught(self) -> np.ndarray:
         return self.documents.decisions != UNDECIDED
+
+    def support(self, topics: np.ndarray) -> np.ndarray:
+        """How much of each row's neighbourhood, the nearest counting most, shares its topic."""
+        near = self.neighbours[:, :VOTERS]
+        votes = (near >= 0) / np.arange(2, VOTERS + 2)
+        own = np.maximum(self.texts - 1, 1e-6)
+        return (own + (votes * (topics[near] == topics[:, None])).sum(axis=1)) / (own + votes.sum(axis=1))
 
     def find(self, keys: np.ndarray) -> np.ndarray:
         """The row with each key, or -1."""

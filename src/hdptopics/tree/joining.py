@@ -7,6 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 RANK = 1e6  #: more than any strength, so that a pair's rank decides before its strength does
+EVENNESS = 0.5  #: the power of their size by which large groups wait, so that none swallows the rest
 
 
 class Join(NamedTuple):
@@ -34,9 +35,11 @@ def joins(links: np.ndarray, sizes: np.ndarray, families: np.ndarray, aloof: np.
     """
     links, sizes, aloof = (links + links.T).astype(np.float64) / 2, sizes + 1e-9, aloof.copy()
     scale, live = sizes.sum() ** 2 / (links.sum() + 1e-9), np.ones(len(sizes), bool)
+    smallest = sizes.mean()
 
     def priorities(group: int) -> np.ndarray:
-        strength = np.minimum(scale * links[group] / (sizes[group] * sizes), RANK / 2)
+        strength = scale * links[group] / (sizes[group] * sizes) * (smallest / (sizes[group] + sizes)) ** EVENNESS
+        strength = np.minimum(strength, RANK / 2)
         ranks = (families == families[group]) - 2 * (aloof + aloof[group])
         return np.where(live & (np.arange(len(live)) != group), strength + RANK * ranks, -np.inf)
 

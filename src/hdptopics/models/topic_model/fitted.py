@@ -19,7 +19,7 @@ from hdptopics.findings.topics import Topics
 from hdptopics.meaning import labels
 from hdptopics.meaning.placing import Places
 from hdptopics.meaning.scene import Scene, in_blocks
-from hdptopics.meaning.subtopics import Meaning
+from hdptopics.meaning.subtopics import Meaning, topics_of
 from hdptopics.meaning.window import Window
 from hdptopics.models.hdp import HDP
 from hdptopics.models.topic_model import columns
@@ -32,6 +32,7 @@ from hdptopics.tree import Placement, Tree
 ONE_TOPIC = 0.85  #: the mean of texts' largest shares
 PROSE_GAIN = 2.0  #: nats a word, which topics seldom gain on ordinary prose
 TRUST_ROWS = 500
+SUPPORTED = 0.6  #: the share of its neighbours that leaves a row's confidence whole
 
 
 @dataclass(frozen=True)
@@ -68,7 +69,9 @@ class Fitted:
                 threads,
             )
         placed, familiarity = zip(*parts, strict=True)
-        return Placement(vstack(placed, format="csr"), np.concatenate(familiarity))
+        support = np.ones(len(documents), np.float32)
+        self._support.fill(documents.keys, support)
+        return Placement(vstack(placed, format="csr"), np.concatenate(familiarity) * support)
 
     @blas.one_thread()
     def relabelled(self, before: Tree | None, tokenizer: Tokenizer | None, threads: Threads) -> Self:
@@ -109,6 +112,13 @@ class Fitted:
         tree, sizes = self.tree, self.tree.members @ self.word_counts.sum(axis=1)
         words = self.text.vocabulary.words
         return Topics(self.components, tree.ids, sizes, words, tree.names, self.phrases, tree.themes())
+
+    @cached_property
+    def _support(self) -> Known:
+        """A text that was learned from has drawn its subtopic toward itself, so its neighbours have a say too."""
+        if self.meaning is None or (window := self.meaning.window) is None:
+            return Known(np.zeros(0, np.uint64), np.zeros(0))
+        return Known(window.documents.keys, np.minimum(window.support(topics_of(window, self.tree)) / SUPPORTED, 1))
 
     @cached_property
     def _places(self) -> Places:

@@ -93,10 +93,7 @@ def nearness(reader: Reader, query: str, vectors: np.ndarray) -> np.ndarray:
 
 
 def _for_workers(state: Fitted, reader: Reader, texts: Blocks[Any]) -> tuple[Fitted, Reader]:
-    if not texts.remote:
-        return state, reader
-    meaning = state.meaning and replace(state.meaning, window=None)
-    return replace(state, meaning=meaning), replace(reader, threads=1)
+    return state, replace(reader, threads=1) if texts.remote else reader
 
 
 def _coded(state: Fitted, reader: Reader, texts: list[Document]) -> tuple[Coding, Documents]:
