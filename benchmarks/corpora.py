@@ -26,7 +26,7 @@ def load(folder: Path) -> tuple[sp.csr_matrix, list[str]]:
 
 
 def labelled(root: Path, name: str) -> pd.DataFrame:
-    """`text` and `label`, which may be blank. "banking/2" is survey 2 of it: 400 rows of at most 12 labels."""
+    """`text` and `label`, which may be blank. "banking/2" is its survey 2: 400 rows of at most 12 labels."""
     name, _, number = name.partition("/")
     table = pd.read_csv(root / "labelled" / f"{name}.csv.gz", dtype=str, keep_default_na=False)
     if not number:

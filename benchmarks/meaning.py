@@ -22,7 +22,9 @@ from benchmarks.corpora import labelled
 from hdptopics import TopicModel
 
 LARGE = ["banking", "banking-large", "stackoverflow", "patients", "agnews", "newsgroups", "reuters-topics"]
-SURVEYS = [f"{name}/{n}" for name in ("banking-large", "stackoverflow", "patients", "agnews") for n in range(3)]
+SURVEYS = [
+    f"{name}/{n}" for name in ("banking-large", "stackoverflow", "patients", "agnews") for n in range(3)
+]
 PEER = Path(__file__).with_name("bertopic_peer.py")
 MILLION = """
 import sys, pandas as pd
@@ -52,7 +54,9 @@ def ours(table: pd.DataFrame, encoders: tuple[str, ...]) -> Iterator[tuple[str, 
             yield "auto, told K", model.regroup(len(set(table["label"]) - {""})).predict(table["text"])
 
 
-def agreement(tables: dict[str, pd.DataFrame], encoders: tuple[str, ...], peer: str | None, scratch: Path) -> None:
+def agreement(
+    tables: dict[str, pd.DataFrame], encoders: tuple[str, ...], peer: str | None, scratch: Path
+) -> None:
     found = {name: dict(ours(table, encoders)) for name, table in tables.items()}
     if peer:
         files = [scratch / f"{number}.csv" for number in range(len(tables))]
@@ -78,7 +82,18 @@ def agreement(tables: dict[str, pd.DataFrame], encoders: tuple[str, ...], peer: 
 
 def speed(table: Path, peer: str | None, scratch: Path) -> None:
     """Whole processes. Ours also write the run folder. A first, uncounted run fills Numba's cache."""
-    fit = [sys.executable, "-m", "hdptopics", "fit", table, "--text", "text", "--out", scratch / "run", "--overwrite"]
+    fit = [
+        sys.executable,
+        "-m",
+        "hdptopics",
+        "fit",
+        table,
+        "--text",
+        "text",
+        "--out",
+        scratch / "run",
+        "--overwrite",
+    ]
     measured(*fit, "--encoder", "fast")
     theirs = measured(peer, PEER, scratch / "topics.json", table) if peer else (np.nan, np.nan)
     click.echo("BERTopic: {:.1f} s, {:.0f} MB".format(*theirs))
@@ -108,7 +123,10 @@ def main(
     with TemporaryDirectory() as scratch:
         parts = {
             "agreement": lambda: agreement(
-                {name: labelled(corpora, name) for name in names or LARGE + SURVEYS}, encoders, peer, Path(scratch)
+                {name: labelled(corpora, name) for name in names or LARGE + SURVEYS},
+                encoders,
+                peer,
+                Path(scratch),
             ),
             "speed": lambda: speed(timed, peer, Path(scratch)),
             "scale": lambda: scale(timed),

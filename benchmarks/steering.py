@@ -1,4 +1,4 @@
-"""How well codebooks, corrections, confidence and second topics work: `python -m benchmarks.steering CORPORA`."""
+"""Codebooks, corrections, confidence and second topics: `python -m benchmarks.steering CORPORA`."""
 
 import time
 from copy import copy
@@ -69,9 +69,8 @@ def corrections(model: TopicModel, rows: pd.DataFrame) -> None:
 def confidence(model: TopicModel, rows: pd.DataFrame, strangers: pd.Series) -> None:
     """The rows are not those that the model learned from."""
     coded = model.code(rows["text"])
-    click.echo(
-        f"Unsure: {model.code(strangers)['unsure'].mean():.1%} of strangers, {coded['unsure'].mean():.1%} of others"
-    )
+    caught = model.code(strangers)["unsure"].mean()
+    click.echo(f"Unsure: {caught:.1%} of strangers, {coded['unsure'].mean():.1%} of others")
     if model.labels_:
         fifths = np.array_split(right(model, rows)[np.argsort(coded["confidence"].to_numpy())], 5)
         click.echo(
@@ -95,7 +94,8 @@ def second_codes(rows: pd.DataFrame, encoder: str) -> None:
         click.echo(
             f"With {title}, of {len(pairs):,} rows whose first two codes have different topics, "
             f"{second.mean():.1%} get the second's, and {(first & second).mean():.1%} both "
-            f"({has[pairs.index].sum(axis=1).mean():.2f} topics a row; {has[alone].sum(axis=1).mean():.2f} with one code)"
+            f"({has[pairs.index].sum(axis=1).mean():.2f} topics a row; "
+            f"{has[alone].sum(axis=1).mean():.2f} with one code)"
         )
 
 

@@ -31,7 +31,7 @@ def encode(texts: Sequence[str]) -> np.ndarray:
 
 
 def _sums(lists: Iterable[Sequence[Any]], rows: np.ndarray, vectors: np.ndarray) -> np.ndarray:
-    """For each list, the sum of as many of the next `rows` of `vectors`, in an order that it alone decides."""
+    """For each list, the sum of as many of the next `rows` of `vectors`, added in their own order."""
     starts = np.cumsum([0, *map(len, lists)])
     return (
         csr_array((np.ones(len(rows), np.float32), rows, starts), (len(starts) - 1, len(vectors))) @ vectors

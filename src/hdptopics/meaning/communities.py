@@ -3,7 +3,6 @@
 import numpy as np
 from scipy.sparse import csr_array, csr_matrix, diags_array
 from scipy.sparse.csgraph import connected_components
-from sklearn.preprocessing import normalize
 
 from hdptopics.core.jit import kernel
 from hdptopics.meaning.space import direction
@@ -100,7 +99,9 @@ def without_twins(groups: np.ndarray, counts: csr_matrix, shares: np.ndarray) ->
     Texts that draw on a few words at random have neighbourhoods too, but its tests are not deceived by those.
     """
     adder = members(groups)
-    words, topics = normalize(adder @ counts, "l1").sqrt(), np.sqrt(normalize(adder @ shares, "l1"))
+    words, topics = adder @ counts, adder @ shares
+    words = (diags_array(1 / (words.sum(axis=1) + 1e-9)) @ words).sqrt()
+    topics = np.sqrt(topics / topics.sum(axis=1, keepdims=True))
     twins = ((words @ words.T).toarray() > SAME_WORDS) & (topics @ topics.T > SAME_TOPICS)
     return connected_components(csr_array(twins))[1][groups]
 

@@ -56,7 +56,7 @@ def _ranked(phrases: list[str], points: np.ndarray, merits: np.ndarray, centre: 
     """Each phrase, and each two that share no word, best first."""
     cosines, alike = points @ centre, points @ points.T
     alone = cosines + merits
-    scores = {(one,): alone[one] for one in range(len(phrases))}
+    scores: dict[tuple[int, ...], float] = {(one,): alone[one] for one in range(len(phrases))}
     for one, other in combinations(np.argsort(-alone).tolist(), 2):
         together = (cosines[one] + cosines[other]) / np.sqrt(2 + 2 * alike[one, other] + 1e-6)
         scores[one, other] = together + (merits[one] + merits[other]) / 2 - SECOND

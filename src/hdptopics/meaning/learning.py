@@ -52,7 +52,7 @@ def redrawn(
     links, drawn = scene.links, np.where(free, LOOSE, topics)
     rows = np.flatnonzero(free & (2 * (links @ free) >= links.sum(axis=1)))
     if len(rows):
-        # Where the `HDP` is decisive the groups can be fine, since those that it finds alike are joined again.
+        # Where the `HDP` is decisive the groups can be fine, since those it finds alike join again.
         resolution = plan.resolution * (1 + 3 * scene.trust)
         penalty = communities.penalty_for(links, resolution, random)
         inner = links[rows][:, rows]

@@ -54,7 +54,7 @@ def _measure(points: np.ndarray, known: np.ndarray, found: np.ndarray, cosines: 
 
 
 def search(points: np.ndarray, known: np.ndarray, threads: Threads) -> tuple[np.ndarray, np.ndarray]:
-    """Each point's neighbours, nearest first or -1, and their cosines. Points with enough `known` only gain."""
+    """Each point's neighbours, nearest first or -1, and their cosines. Those `known` are not sought again."""
     found, cosines = np.full(known.shape, -1, np.int32), np.full(known.shape, ABSENT)
     _measure(points, known, found, cosines)
     lacking = found[:, min(LINKED, len(points) - 1) - 1] < 0

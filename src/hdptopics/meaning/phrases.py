@@ -17,7 +17,7 @@ PARTICLES = ("up", "out", "off", "down", "back")  #: stop words that end an Engl
 def find(
     text: Preparation, documents: list[Document], tokenizer: Tokenizer | None
 ) -> tuple[csr_matrix, list[str]]:
-    """Texts x phrases, and their spellings. Each begins and ends with a counted term, and keeps its negation."""
+    """Texts x phrases, and their spellings. Each is made of counted terms, and keeps its negation."""
     parsed = text.rules.parse(documents, tokenizer)
     tokens, (terms, keys) = parsed.tokens, text.rules.terms(parsed)
     numbers, firsts = kernels.number(keys)

@@ -1,7 +1,7 @@
 """`Meaning` as arrays and metadata. Kernels trust their indices, so a file's are checked."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array, csr_matrix
@@ -55,48 +55,65 @@ def export(meaning: Meaning, recent: bool) -> tuple[Arrays, dict[str, Any]]:
     return arrays, meta
 
 
-def restore(arrays: Arrays, meta: Mapping[str, Any], leaves: Leaves, hdp_shape: tuple[int, int]) -> Meaning:
-    (n_topics, n_words), n_subtopics, width = hdp_shape, len(leaves.ids), arrays["directions"].shape[1]
+class _File(NamedTuple):
+    """Gives each array in the type and shape that it must have."""
 
-    def dense(name: str, kind: Any, *shape: int) -> np.ndarray:
-        return arrays[name].astype(kind).reshape(shape)
+    arrays: Arrays
 
-    def sparse(name: str, *shape: int) -> csr_array:
-        matrix = csr_array(tuple(arrays[f"{name}.{piece}"] for piece in _SPARSE), shape)
+    def dense(self, name: str, kind: Any, *shape: int) -> np.ndarray:
+        return self.arrays[name].astype(kind).reshape(shape)
+
+    def sparse(self, name: str, *shape: int) -> csr_array:
+        matrix = csr_array(tuple(self.arrays[f"{name}.{piece}"] for piece in _SPARSE), shape)
         matrix.check_format()
         return matrix
 
+
+def restore(arrays: Arrays, meta: Mapping[str, Any], leaves: Leaves, hdp_shape: tuple[int, int]) -> Meaning:
+    (n_topics, n_words), n_subtopics, width = hdp_shape, len(leaves.ids), arrays["directions"].shape[1]
+    file = _File(arrays)
+
     def subtopics(prefix: str) -> Subtopics:
-        directions = dense(f"{prefix}directions", np.float32, n_subtopics, width)
-        means = Means(directions, dense(f"{prefix}closeness", np.float32, n_subtopics))
-        phrases = sparse(f"{prefix}phrases", n_subtopics, len(meta["spellings"]))
-        return Subtopics(means, sparse(f"{prefix}words", n_subtopics, n_words), phrases, meta["spellings"])
+        directions = file.dense(f"{prefix}directions", np.float32, n_subtopics, width)
+        means = Means(directions, file.dense(f"{prefix}closeness", np.float32, n_subtopics))
+        phrases = file.sparse(f"{prefix}phrases", n_subtopics, len(meta["spellings"]))
+        return Subtopics(
+            means, file.sparse(f"{prefix}words", n_subtopics, n_words), phrases, meta["spellings"]
+        )
 
     space = Space(
-        arrays["space.centre"], sparse("space.words", n_words, width), dense("space.word_centre", np.float32, width),
-        dense("space.topics", np.float32, n_topics, width), dense("space.topic_centre", np.float32, width),
-        dense("space.topic_scale", np.float32, 1),
-    )  # fmt: skip
-    window = None
-    if meta["window"] is not None:
-        n = len(arrays["window.keys"])
-        weights, decisions = dense("window.weights", float, n), dense("window.decisions", int, n)
-        rows = Documents(
-            csr_matrix(sparse("window.counts", n, n_words)), np.full(n, "ok", object),
-            dense("window.vectors", np.int8, n, len(space.centre)), weights, decisions, dense("window.keys", np.uint64, n),
-        )  # fmt: skip
-        texts, updates, own = (dense(f"window.{name}", int, n) for name in ("texts", "updates", "subtopics"))
-        held, near = (
-            csr_matrix(sparse("window.phrases", n, len(meta["window"]))),
-            dense("window.neighbours", np.int32, n, KEPT),
-        )
-        if near.max() >= n or not np.array_equal(np.unique(own), leaves.ids):
-            raise ValueError("its recent rows do not match its subtopics")
-        window = Window(rows, held, meta["window"], texts, updates, own, dense("window.loose", bool, n), near)
-    exact, directions = subtopics(""), dense("anchors", np.float32, len(meta["anchored"]), width)
+        file.dense("space.centre", np.float32, -1),
+        file.sparse("space.words", n_words, width),
+        file.dense("space.word_centre", np.float32, width),
+        file.dense("space.topics", np.float32, n_topics, width),
+        file.dense("space.topic_centre", np.float32, width),
+        file.dense("space.topic_scale", np.float32, 1),
+    )
+    window = None if meta["window"] is None else _window(file, meta["window"], n_words, len(space.centre))
+    if window and (window.neighbours.max() >= len(window) or set(window.subtopics) != set(leaves.ids)):
+        raise ValueError("its recent rows do not match its subtopics")
+    exact, directions = subtopics(""), file.dense("anchors", np.float32, len(meta["anchored"]), width)
     anchors = {topic: Anchor(directions[at], least) for at, (topic, least) in enumerate(meta["anchored"])}
     shareable = subtopics("shareable.") if "shareable.directions" in arrays else exact
     return Meaning(space, exact, shareable, window, anchors, meta["reviewed"])
+
+
+def _window(file: _File, spellings: list[str], n_words: int, n_dimensions: int) -> Window:
+    n = len(file.arrays["window.keys"])
+    documents = Documents(
+        csr_matrix(file.sparse("window.counts", n, n_words)),
+        np.full(n, "ok", object),
+        file.dense("window.vectors", np.int8, n, n_dimensions),
+        file.dense("window.weights", float, n),
+        file.dense("window.decisions", int, n),
+        file.dense("window.keys", np.uint64, n),
+    )
+    held = csr_matrix(file.sparse("window.phrases", n, len(spellings)))
+    texts, updates, subtopics = (
+        file.dense(f"window.{name}", int, n) for name in ("texts", "updates", "subtopics")
+    )
+    loose, near = file.dense("window.loose", bool, n), file.dense("window.neighbours", np.int32, n, KEPT)
+    return Window(documents, held, spellings, texts, updates, subtopics, loose, np.maximum(near, -1))
 
 
 def _of_subtopics(prefix: str, subtopics: Subtopics) -> dict[str, Any]:

@@ -19,7 +19,7 @@ def teach(
 ) -> tuple[Meaning, Tree]:
     """Learn from the rows in `lessons`, whose decisions are new.
 
-    Each of the `categories` takes all the rows that fit its lessons. Other topics take those that follow theirs.
+    Each of the `categories` takes all the rows that fit its lessons. Other lessons draw their neighbours.
     """
     scene, random = learning.placed(scene, tree), plan.random(tree)
     window, before = scene.window, topics_of(scene.window, tree)

@@ -91,7 +91,7 @@ def settle(
     scene: Scene, tree: Tree | None, topics: np.ndarray, size: float, random: np.random.Generator,
     born: Mapping[int, float] | None = None, parts: np.ndarray | None = None,
 ) -> tuple[Meaning, Tree]:  # fmt: skip
-    """The subtopics and the tree in which rows have these `topics`: old ids, the next unused ones, or `LOOSE`.
+    """The subtopics and tree in which rows have these `topics`: old ids, the next unused ones, or `LOOSE`.
 
     Rows are cut into subtopics of about this `size`, unless their `parts` are given.
     """
@@ -122,7 +122,11 @@ def settle(
     sizes = adder @ window.documents.weights + 1e-3
     to_weight = diags_array((sizes / adder.sum(axis=1)).astype(np.float32)) @ adder
     leaves = Leaves(
-        ids, sizes, to_weight @ scene.links @ to_weight.T + _likeness(exact.means.directions, homes, sizes, scene), homes, np.searchsorted(ids, successors)
+        ids,
+        sizes,
+        to_weight @ scene.links @ to_weight.T + _likeness(exact.means.directions, homes, sizes, scene),
+        homes,
+        np.searchsorted(ids, successors),
     )
     lineage = tree.lineage if tree else Lineage()
     before = topics_of(window, tree) if tree else np.full(len(window), NEW)
@@ -150,7 +154,9 @@ def _likeness(directions: np.ndarray, homes: np.ndarray, sizes: np.ndarray, scen
     cosines = np.where(homes[:, None] == homes, 0, np.maximum(directions @ directions.T, 0))
     cosines *= cosines >= np.sort(cosines, axis=1)[:, -min(KIN, len(homes)), None]
     per_row = scene.links.sum() / len(scene.window) * sizes.sum() / len(scene.window)
-    return csr_array(LIKENESS * per_row / KIN * (cosines + cosines.T) * np.sqrt(np.outer(sizes, sizes)), dtype=np.float32)
+    return csr_array(
+        LIKENESS * per_row / KIN * (cosines + cosines.T) * np.sqrt(np.outer(sizes, sizes)), dtype=np.float32
+    )
 
 
 def _shareable(scene: Scene, adder: csr_array, exact: Subtopics) -> Subtopics:

@@ -21,7 +21,7 @@ TRUST = 1.8  #: seeds that the rows which a category has drawn count as
 
 
 def walk(neighbours: np.ndarray) -> csr_array:
-    """A step from each point to its neighbours, and to those whose neighbour it is; the nearest most often."""
+    """A step from each point to its neighbours, and to those that have it as one; the nearest most."""
     n_points, n_each = neighbours.shape
     weights = (neighbours >= 0) / np.arange(2, n_each + 2, dtype=np.float32)
     starts = np.arange(n_points + 1) * n_each
@@ -89,7 +89,7 @@ def _settled(
 
 
 def follow(steps: csr_array, before: np.ndarray, after: np.ndarray, taught: np.ndarray) -> np.ndarray:
-    """The topics `after` the corrections, with the rows whose neighbours' votes the `taught` ones have turned.
+    """The topics `after` the corrections, with the rows whose votes the `taught` ones have turned.
 
     A row only makes a move that one of those has made.
     """

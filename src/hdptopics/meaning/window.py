@@ -14,7 +14,7 @@ MOST_ROWS = 20_000
 VOTERS = 10
 UNPLACED = -1
 REMEMBERED = -1  #: in place of an update, for a row that stands in for those of a saved subtopic
-BY_ROW = ("texts", "updates", "subtopics", "loose")
+BY_ROW = ("texts", "updates", "subtopics", "loose")  #: the plain arrays
 
 
 @dataclass(frozen=True)
@@ -47,10 +47,10 @@ class Window:
         places[rows] = np.arange(len(rows))
         held = self.phrases[rows]
         used = np.unique(held.indices)
-        by_row = (getattr(self, name)[rows] for name in BY_ROW)
+        by_row = {name: getattr(self, name)[rows] for name in BY_ROW}
         spellings = [self.spellings[at] for at in used.tolist()]
         return type(self)(
-            self.documents[rows], held[:, used], spellings, *by_row, places[self.neighbours[rows]]
+            self.documents[rows], held[:, used], spellings, neighbours=places[self.neighbours[rows]], **by_row
         )
 
     @property
@@ -84,9 +84,9 @@ class Window:
         held = [_with_columns(self.phrases, self.phrases.indices, len(columns))]
         held.append(_with_columns(fresh.phrases, moved, len(columns)))
         earlier = replace(self, texts=texts)
-        by_row = (np.concatenate([getattr(earlier, name), getattr(fresh, name)]) for name in BY_ROW)
+        by_row = {name: np.append(getattr(earlier, name), getattr(fresh, name)) for name in BY_ROW}
         near = np.vstack([self.neighbours, np.full_like(fresh.neighbours, -1)])
-        return type(self)(documents, vstack(held, format="csr"), list(columns), *by_row, near)
+        return type(self)(documents, vstack(held, format="csr"), list(columns), neighbours=near, **by_row)
 
     def aged(self, n_words: int, forgotten: np.ndarray, kept: float) -> Self:
         """With the vocabulary's new columns, without the words that lost theirs, and faded."""

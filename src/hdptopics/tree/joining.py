@@ -38,7 +38,9 @@ def joins(links: np.ndarray, sizes: np.ndarray, families: np.ndarray, aloof: np.
     smallest = sizes.mean()
 
     def priorities(group: int) -> np.ndarray:
-        strength = scale * links[group] / (sizes[group] * sizes) * (smallest / (sizes[group] + sizes)) ** EVENNESS
+        strength = (
+            scale * links[group] / (sizes[group] * sizes) * (smallest / (sizes[group] + sizes)) ** EVENNESS
+        )
         strength = np.minimum(strength, RANK / 2)
         ranks = (families == families[group]) - 2 * (aloof + aloof[group])
         return np.where(live & (np.arange(len(live)) != group), strength + RANK * ranks, -np.inf)

@@ -114,7 +114,7 @@ class Tree:
         return replace(tree, shaped=tree.shaped | {topic, self.lineage.next_id})
 
     def regrouped(self, n_topics: int) -> Self:
-        """Exactly this many topics. Fixed ones stay whole, and take in others only if there is no other way."""
+        """Exactly this many topics. Fixed ones stay whole, and take in others only where they must."""
         least = max(len(self.names), 1)
         if not least <= n_topics <= self.most_topics:
             kept = ", since each name is kept" if n_topics < len(self.names) else ""

@@ -33,7 +33,7 @@ class Category(NamedTuple):
 
 
 def read_codebook(codebook: Any) -> list[Category]:
-    """From a DataFrame, a list of names or of records, or a mapping from names to a description or examples."""
+    """From a DataFrame, a list of names or records, or a mapping of names to descriptions or examples."""
     rows: dict[str, list[dict[str, str]]] = {}
     records = _records(codebook)
     if len(records) > MOST_ROWS:

@@ -1,6 +1,6 @@
 """The part of `TopicModel` that hands its coded rows to `findings` and `report`."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from os import PathLike
 from typing import TYPE_CHECKING, Any
@@ -11,7 +11,9 @@ from hdptopics.blocks.documents import Documents
 from hdptopics.errors import InputError
 from hdptopics.findings import CodedRows, Findings, Procedure, Summary, WordSample, columns
 from hdptopics.findings.findings import Reader, frame
+from hdptopics.models.topic_model.codebook import codebook_table
 from hdptopics.models.topic_model.stability import REFITS, stability
+from hdptopics.models.topic_model.using import TopicUse
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -22,25 +24,10 @@ Column = Iterable[Any] | None
 UNLISTED = ("n_jobs", "verbose", "codebook")  # these change no result, or are described apart
 
 
-class TopicFindings:
+class TopicFindings(TopicUse):
     """Where `texts` are left out, they are those of the last `fit` or `partial_fit`, with their weights."""
 
-    topics_: Any
-    tree_: Any
-    words_: Any
-    language: Any
-    language_: Any
-    history_: Any
-    edits_: Any
-    n_updates_: Any
-    encoder_: Any
-    encoder_description_: Any
-    notes_: list[str]
-    get_params: Callable[[], dict[str, Any]]
-    place: Callable[..., Any]
-    _documents: Callable[[Column], Iterator[tuple[Documents, Any]]]  #: blocks, each with its texts or None
-    _fitted: Callable[[], Any]
-    _holds_rows: Callable[[], bool]
+    language: str | None
 
     def findings(
         self,
@@ -53,7 +40,9 @@ class TopicFindings:
     ) -> Findings:
         """Tables, figures and a methods section, from one pass over the texts."""
         summary, sample, quoted = Summary(), WordSample.empty(), dict[int, str]()
-        if self._holds_rows() or any(given is not None for given in (texts, dates, groups, sample_weight)):
+        if self._last is not None or any(
+            given is not None for given in (texts, dates, groups, sample_weight)
+        ):
             for rows, documents, block in self._coded(texts, dates, groups, sample_weight):
                 summary += Summary.of(rows)
                 sample += WordSample.of(documents.counts, self.words_)
@@ -183,8 +172,22 @@ class TopicFindings:
             page.save(path)
         return page
 
+    def export_codebook(self, texts: Column = None) -> "DataFrame":
+        """The topics as a codebook, with their most typical `texts` as examples."""
+        return self.codebook_from(self.findings(texts))
+
+    def codebook_from(self, findings: Findings) -> "DataFrame":
+        """The same, with the examples of rows that were summarised elsewhere."""
+        return codebook_table(findings, self._fitted().categories)
+
+    def _documents(self, texts: Column) -> Iterator[tuple[Documents, Any]]:
+        reader = self._reader()
+        if texts is None:
+            return ((reader.decided(documents), block) for documents, block in self._batch())
+        return ((reader.documents(block), block) for block in self._read(texts))
+
     def _of_rows(self, texts: Column) -> Findings:
-        if texts is None and not self._holds_rows():
+        if texts is None and self._last is None:
             raise InputError("This model does not hold the texts that it learned from. Pass them as `texts`.")
         return self.findings(texts)
 

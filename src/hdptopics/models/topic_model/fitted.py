@@ -115,10 +115,12 @@ class Fitted:
 
     @cached_property
     def _support(self) -> Known:
-        """A text that was learned from has drawn its subtopic toward itself, so its neighbours have a say too."""
+        """A text in the window has drawn its subtopic toward itself, so its neighbours have a say too."""
         if self.meaning is None or (window := self.meaning.window) is None:
             return Known(np.zeros(0, np.uint64), np.zeros(0))
-        return Known(window.documents.keys, np.minimum(window.support(topics_of(window, self.tree)) / SUPPORTED, 1))
+        return Known(
+            window.documents.keys, np.minimum(window.support(topics_of(window, self.tree)) / SUPPORTED, 1)
+        )
 
     @cached_property
     def _places(self) -> Places:

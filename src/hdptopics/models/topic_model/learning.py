@@ -1,72 +1,56 @@
-"""`fit` and `partial_fit`: the `HDP` learns from all the counts, and the subtopics from a sample of the texts."""
+"""`fit` and `partial_fit`: the `HDP` learns from all the counts, and subtopics from a sample of texts."""
 
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 
-from hdptopics.blocks import Blocks
 from hdptopics.blocks.documents import Documents
 from hdptopics.core import blas
 from hdptopics.encoders import NONE, Encoder, choice, choose
 from hdptopics.errors import InputError
-from hdptopics.meaning import learning, phrases
-from hdptopics.meaning.window import Window, is_short
+from hdptopics.meaning import learning
+from hdptopics.meaning.window import Window
 from hdptopics.models.hdp import HDP, checks
 from hdptopics.models.hdp.checkpoints import FilePath
-from hdptopics.models.topic_model import columns, steering
+from hdptopics.models.topic_model import columns, steering, windows
+from hdptopics.models.topic_model.batch import Batch
 from hdptopics.models.topic_model.codebook import Category, read_codebook
 from hdptopics.models.topic_model.fitted import Fitted, on_threads, scene_of
 from hdptopics.models.topic_model.job import Job
-from hdptopics.models.topic_model.reading import Callback, Draw, Known, Reader
-from hdptopics.text.bags import MAX_COPIES
-from hdptopics.text.preparation import Counted, Learned, Preparation
-from hdptopics.text.tokens import Document
+from hdptopics.models.topic_model.reading import Draw, Reader
+from hdptopics.text.preparation import Counted, Preparation
 
 LONG = 1.5  #: passages in the median text, beyond which a text is too many things for one vector
 
 
-class Batch(NamedTuple):
-    """What one call learns from."""
-
-    learned: Learned
-    texts: Blocks[list[Document]] | None = None  #: counts have none
-    vectors: Known | None = None  #: the user's own
-    callback: Callback | None = None
-
-
 def fit(batch: Batch, job: Job, checkpoint: FilePath | None) -> tuple[Fitted, list[str]]:
     """The first topics, and what the user should know."""
-    text, notes = batch.learned.preparation, []
     categories = [] if job.codebook is None else read_codebook(job.codebook)
-    encoder, window = NONE, None
-    if batch.texts is not None:
-        draw = batch.texts.reduce(Draw.of, Draw.joined)
-        counted = text.count(draw.texts, job.text.tokenizer)
-        if (
-            not batch.vectors
-            and job.encoder in ("auto", "none")
-            and not categories
-            and _are_long(counted, job)
-        ):
-            notes.append(
-                "Texts this long have many subjects each, so topics come from their passages' words."
-            )
-        else:
-            encoder, note = _encoder(batch, draw, job)
-            notes += [note] if note else []
-            window = _window(
-                Reader(text, job.text.tokenizer, encoder, threads=job.threads.count), batch, draw, 0, counted
-            )
-    elif categories:
-        window = steering.window_of(Documents.of(*counted) for counted in batch.learned.rows())
+    encoder, window, note = _first_window(batch, job, bool(categories))
     hdp = HDP(**job.hdp).fit(batch.learned.training, checkpoint=checkpoint)
-    return first(text, hdp, encoder, window, categories, job), notes
+    return first(batch.learned.preparation, hdp, encoder, window, categories, job), [note] if note else []
+
+
+def _first_window(batch: Batch, job: Job, needed: bool) -> tuple[Encoder, Window | None, str]:
+    """The encoder, the window and a note. Counts and very long texts have no window unless `needed`."""
+    if batch.texts is None:
+        return NONE, windows.of_rows(batch.rows()) if needed else None, ""
+    text, draw = batch.learned.preparation, batch.texts.reduce(Draw.of, Draw.joined)
+    counted = text.count(draw.texts, job.text.tokenizer)
+    if not (needed or batch.vectors) and job.encoder in ("auto", "none") and _are_long(counted, job):
+        return (
+            NONE,
+            None,
+            "Texts this long have many subjects each, so topics come from their passages' words.",
+        )
+    encoder, note = _encoder(batch, draw, job)
+    reader = Reader(text, job.text.tokenizer, encoder, threads=job.threads.count)
+    return encoder, windows.of_texts(reader, batch, draw, 0, counted), note
 
 
 def again(state: Fitted, documents: Documents, job: Job) -> Fitted:
     """A fit to rows that the model has prepared, with its encoder and its categories."""
-    window = steering.window_of([documents]) if state.meaning else None
+    window = windows.of_rows([documents]) if state.meaning else None
     hdp = HDP(**job.hdp).fit(documents.counts)
     return first(state.text, hdp, state.encoder, window, list(state.categories.values()), job)
 
@@ -91,17 +75,7 @@ def first(
 def update(state: Fitted, batch: Batch, job: Job) -> Fitted:
     learned, hdp = batch.learned, on_threads(state.hdp, job.threads.count).set_params(**job.hdp)
     text, now = learned.preparation, state.tree.lineage.update + 1
-    window = None
-    if state.meaning:
-        if batch.texts is None:
-            if state.encoder.dimensions:
-                raise InputError(
-                    "This model learned from the meaning of texts, so it needs texts, not counts."
-                )
-            window = steering.window_of((Documents.of(*counted) for counted in learned.rows()), now)
-        else:
-            reader = replace(state.reader(job.text.tokenizer, job.threads.count), text=text, decisions=())
-            window = _window(reader, batch, batch.texts.reduce(Draw.of, Draw.joined), now)
+    window = _next_window(state, batch, job, now) if state.meaning else None
     if learned.training is not None:
         hdp.forget_words(learned.evicted).partial_fit(learned.training)
     elif not window:
@@ -118,6 +92,16 @@ def update(state: Fitted, batch: Batch, job: Job) -> Fitted:
     return after.relabelled(None if meaning.reviewed == now else state.tree, job.text.tokenizer, job.threads)
 
 
+def _next_window(state: Fitted, batch: Batch, job: Job, update: int) -> Window:
+    if batch.texts is not None:
+        reader = state.reader(job.text.tokenizer, job.threads.count)
+        reader = replace(reader, text=batch.learned.preparation, decisions=())
+        return windows.of_texts(reader, batch, batch.texts.reduce(Draw.of, Draw.joined), update)
+    if state.encoder.dimensions:
+        raise InputError("This model learned from the meaning of texts, so it needs texts, not counts.")
+    return windows.of_rows(batch.rows(), update)
+
+
 def limits(state: Fitted, job: Job) -> list[str]:
     """What held the topics back."""
     if state.meaning is None:
@@ -127,7 +111,7 @@ def limits(state: Fitted, job: Job) -> list[str]:
 
 def _are_long(counted: Counted, job: Job) -> bool:
     lengths = np.asarray(counted.matrix.sum(axis=1)).ravel()
-    return lengths.any() and np.median(lengths[lengths > 0]) > LONG * (job.text.passage_words or np.inf)
+    return bool(lengths.any() and np.median(lengths[lengths > 0]) > LONG * (job.text.passage_words or np.inf))
 
 
 def _encoder(batch: Batch, draw: Draw, job: Job) -> tuple[Encoder, str]:
@@ -137,19 +121,3 @@ def _encoder(batch: Batch, draw: Draw, job: Job) -> tuple[Encoder, str]:
     words = np.clip(lengths, choice.LEAST_WORDS, choice.READ_WORDS).sum() * draw.n_rows / draw.copies.sum()
     rules = batch.learned.preparation.rules
     return choose(job.encoder, rules.english if rules.languages else 1.0, words)
-
-
-def _window(reader: Reader, batch: Batch, draw: Draw, update: int, counted: Counted | None = None) -> Window:
-    """The drawn texts that can have a topic, weighted to stand for the whole batch."""
-    documents = reader.given(batch.vectors).documents(draw.texts, counted, callback=batch.callback)
-    short = is_short(documents)
-    weights = (
-        np.where(short, draw.copies, np.minimum(draw.copies, MAX_COPIES))
-        * draw.n_rows
-        / max(draw.copies.sum(), 1)
-    )
-    held = phrases.find(reader.text, draw.texts, reader.tokenizer)
-    window = Window.of(
-        replace(documents, weights=weights), np.where(short, draw.copies, 1).astype(int), update, held
-    )
-    return window[np.flatnonzero(documents.status == "ok")]

@@ -80,8 +80,8 @@ class Reader:
             or vectors.values.shape[1] != self.encoder.dimensions
         ):
             raise InputError(
-                f"This model learned with {self.encoder.description} ({self.encoder.dimensions} numbers a text), "
-                "and cannot run with these vectors."
+                f"This model learned with {self.encoder.description} "
+                f"({self.encoder.dimensions} numbers a text), and cannot run with these vectors."
             )
         return replace(self, vectors=(*self.vectors, vectors))
 

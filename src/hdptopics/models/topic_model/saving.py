@@ -80,7 +80,10 @@ def restore(arrays: Arrays, meta: Meta, version: int, tokenizer: Tokenizer | Non
         meaning = meta["meaning"] and meaning_file.restore(
             *part("meaning"), tree.leaves, hdp.components_.shape
         )
-        categories = {topic: Category(*each[:3], tuple(each[3])) for topic, each in meta["categories"]}
+        categories = {
+            topic: Category._make([*about, tuple(examples)])
+            for topic, (*about, examples) in meta["categories"]
+        }
         edits = tuple(HandEdit(kind, tuple(numbers)) for kind, numbers in meta["edits"])
         state = Fitted(text, hdp, tree, own, meaning, dict(meta["phrases"]), categories, edits)
     if encoder is not None:
@@ -92,7 +95,7 @@ def restore(arrays: Arrays, meta: Meta, version: int, tokenizer: Tokenizer | Non
 
 
 def _given(own: Encoder, given: Any) -> Encoder:
-    """The model's own encoder, from the code or the folder that its file could not hold. Its probe checks it."""
+    """The model's own encoder, from the code or folder that its file lacks. Its probe checks it."""
     if own.name == "function" and (function := choice.function_of(given)):
         return replace(own, function=function)
     if own.name == "model" and isinstance(given, str | PathLike):

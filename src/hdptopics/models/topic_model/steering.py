@@ -1,30 +1,25 @@
 """What the user does to a model's topics: a codebook, corrections, splits, and another number of them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from numbers import Integral
 
 import numpy as np
-from scipy.sparse import csr_matrix
 
-from hdptopics.blocks.counts import canonical
 from hdptopics.blocks.documents import UNDECIDED, Documents
 from hdptopics.core import blas
 from hdptopics.errors import InputError
 from hdptopics.findings.methods import HandEdit
-from hdptopics.inference.distinct import row_hashes
 from hdptopics.meaning import steering
 from hdptopics.meaning.scene import Scene
-from hdptopics.meaning.subtopics import settle, topics_of
-from hdptopics.meaning.window import MOST_ROWS, REMEMBERED, Window, is_short
+from hdptopics.meaning.window import Window
 from hdptopics.models.topic_model import columns
 from hdptopics.models.topic_model.codebook import Category
 from hdptopics.models.topic_model.fitted import Fitted, on_threads, scene_of
 from hdptopics.models.topic_model.job import Job
 from hdptopics.models.topic_model.reading import keys_of
+from hdptopics.models.topic_model.windows import keyed
 from hdptopics.readers.part import key
-
-STAND_IN_WORDS = 20
 
 
 def add_codebook(state: Fitted, categories: list[Category], job: Job) -> Fitted:
@@ -42,7 +37,7 @@ def add_codebook(state: Fitted, categories: list[Category], job: Job) -> Fitted:
     documents = replace(reader.documents(texts, vectors=vectors), decisions=np.array(decisions))
     # A wording is no one's text, and two categories may share one.
     documents.keys[:] += np.where(written, 0, documents.decisions + 1).astype(np.uint64)
-    state = _taught(state, documents, np.array(written), ids, job)
+    state = _taught(state, documents, np.array(written), ids.tolist(), job)
     named = dict(zip(ids.tolist(), categories, strict=True))
     tree = replace(
         state.tree, names={**state.tree.names, **{topic: each.name for topic, each in named.items()}}
@@ -113,51 +108,7 @@ def renumbered(state: Fitted) -> Fitted:
     return replace(state, tree=tree, meaning=meaning, categories=categories)
 
 
-@blas.one_thread()
-def with_rows(state: Fitted, rows: Iterable[Documents] | None, job: Job) -> Fitted:
-    """The model ready to be taught. Subtopics that were the `HDP`'s topics are made anew from these rows."""
-    if state.meaning:
-        return state
-    if rows is None:
-        raise InputError("This model holds no texts to learn that from. Pass its documents as `rows=`.")
-    window, leaves = window_of(rows), state.tree.leaves
-    coded = state.tree.code(state.place(window.documents, job.threads.count))
-    # A row of its commonest words stands in for each subtopic, since some lead no real one.
-    words = state.word_counts.toarray()
-    least = np.sort(words, axis=1)[:, -min(STAND_IN_WORDS, words.shape[1]), None]
-    commonest = Documents.of(
-        csr_matrix(words >= np.maximum(least, 1e-3), dtype=np.int32), np.full(len(words), "ok", object)
-    )
-    commonest = replace(commonest, weights=np.zeros(len(words)), keys=leaves.ids.astype(np.uint64))
-    stand_ins = replace(Window.of(commonest, np.zeros(len(words), int), REMEMBERED), subtopics=leaves.ids)
-    scene = scene_of(
-        stand_ins.joined(replace(window, subtopics=coded.subtopic)), state.text, state.hdp, job.threads
-    )
-    topics = topics_of(scene.window, state.tree)
-    meaning, tree = settle(scene, state.tree, topics, job.plan.size(scene), job.plan.random(state.tree))
-    return replace(state, meaning=replace(meaning, reviewed=tree.lineage.update), tree=tree)
-
-
-def window_of(blocks: Iterable[Documents], update: int = 0) -> Window:
-    """A sample of the distinct rows that can have a topic."""
-    kept: list[Documents] = []
-    for block in blocks:
-        usable = block[np.flatnonzero(block.status == "ok")]
-        rows = Documents.joined([*kept, replace(_keyed(usable), weights=np.ones(len(usable)))])
-        _, firsts, inverse = np.unique(rows.keys, return_index=True, return_inverse=True)
-        kept = [replace(rows[firsts], weights=np.bincount(inverse, rows.weights))[:MOST_ROWS]]
-    (rows,) = kept
-    rows = replace(rows, decisions=np.full(len(rows), UNDECIDED))
-    return Window.of(rows, np.where(is_short(rows), rows.weights, 1).astype(int), update)
-
-
-def _keyed(documents: Documents) -> Documents:
-    """Rows of counts are known by those."""
-    hashes = row_hashes(canonical(documents.counts))
-    return replace(documents, keys=np.where(documents.keys == 0, hashes, documents.keys))
-
-
-def _ids(state: Fitted, topics: Sequence[int | str], labels: dict[int, str]) -> np.ndarray:
+def _ids(state: Fitted, topics: Sequence[int | str], labels: Mapping[int, str]) -> np.ndarray:
     """The live id for each id or label, and the next unused ones for other names."""
     known, next_id = {key(label): topic for topic, label in labels.items()}, state.tree.lineage.next_id
     fresh: dict[str, int] = {}
@@ -181,7 +132,7 @@ def _taught(
 ) -> Fitted:
     """Where a text is given twice the last counts, unless that would leave a topic with none."""
     assert state.meaning
-    lessons = _keyed(lessons)
+    lessons = keyed(lessons)
     rows = len(lessons) - 1 - np.unique(lessons.keys[::-1], return_index=True)[1]
     for topic in np.setdiff1d(categories, lessons.decisions[rows]):
         rows = np.append(rows, np.argmax(lessons.decisions == topic))

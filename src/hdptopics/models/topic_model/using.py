@@ -1,99 +1,124 @@
-"""What a `TopicModel` says of texts, without learning from them."""
+"""The part of `TopicModel` that says what it makes of texts, without learning from them."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from functools import cached_property, partial
-from itertools import repeat
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from hdptopics.blocks import Blocks
 from hdptopics.blocks.documents import Documents
-from hdptopics.encoders import packed
+from hdptopics.core.machine import n_threads
 from hdptopics.errors import InputError
 from hdptopics.findings.findings import frame
 from hdptopics.findings.words import relevance
+from hdptopics.models.topic_model.base import Base, Texts
+from hdptopics.models.topic_model.batch import ready
 from hdptopics.models.topic_model.fitted import Fitted
-from hdptopics.models.topic_model.learning import Batch
-from hdptopics.models.topic_model.reading import Known, Reader, keys_of
+from hdptopics.models.topic_model.reading import Reader, keys_of
+from hdptopics.text import marks, matrices
+from hdptopics.text.preparation import Counted
 from hdptopics.text.tokens import Document
-from hdptopics.tree import Coding
+from hdptopics.tree import Coding, Placement
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
 
-class LastBatch:
-    """What was last learned from. It is in no file and no pickle."""
+class TopicUse(Base):
+    def predict(self, texts: Texts, vectors: Any = None) -> np.ndarray:
+        """Each text's topic id, or -1 if it has nothing to go by."""
+        return self.code(texts, vectors)["topic"].to_numpy()
 
-    def __init__(self, batch: Batch, reader: Reader, weights: np.ndarray | None) -> None:
-        self.batch, self._weights = batch, weights
-        self._reader = reader.given(batch.vectors)
+    def code(self, texts: Texts, vectors: Any = None) -> "DataFrame":
+        """A row for each text: topic, label, subtopic, confidence, unsure and status."""
+        import pandas as pd
 
-    def __iter__(self) -> Iterator[tuple[Documents, list[Document] | None]]:
-        done = 0
-        for documents, texts in zip(self._documents, self.batch.texts or repeat(None), strict=False):
-            rows = slice(done, done := done + len(documents))
-            yield (
-                documents if self._weights is None else replace(documents, weights=self._weights[rows]),
-                texts,
+        state, reader, blocks = self._reading(texts, vectors)
+        parts = list(blocks.each(partial(_columns, state, reader)))
+        coded = pd.DataFrame({name: np.concatenate([part[name] for part in parts]) for name in parts[0]})
+        coded.insert(1, "label", coded["topic"].map(state.topics.labels))
+        return coded
+
+    def subtopics(self) -> "DataFrame":
+        """A row for each subtopic: id, topic, share and words."""
+        state = self._fitted()
+        counts, leaves, words = state.word_counts, state.tree.leaves, state.text.vocabulary.words
+        everywhere, rows = counts.sum(axis=0), []
+        for at, (subtopic, topic) in enumerate(
+            zip(leaves.ids.tolist(), state.tree.homes.tolist(), strict=True)
+        ):
+            own = counts[[at]]
+            best = own.indices[np.argsort(-relevance(own.data + 1e-9, everywhere[own.indices] + 1e-9))[:10]]
+            share = float(leaves.sizes[at] / leaves.sizes.sum())
+            rows.append(
+                {"id": subtopic, "topic": topic, "share": share, "words": ", ".join(words[w] for w in best)}
             )
+        return frame(rows)
 
-    @cached_property
-    def _documents(self) -> Iterable[Documents]:
-        """Rows outside the sample are encoded only when they are first asked for."""
-        learned, texts = self.batch.learned, self.batch.texts
-        if texts is None:
-            return Blocks(Documents.of(*counted) for counted in learned.rows())
-        return Blocks(map(self._reader.documents, texts, learned.rows()))
+    def score(self, texts: Texts, y: None = None) -> float:
+        """Held-out log-likelihood per word, under `hdp_`; higher is better."""
+        return float(self.hdp_.score(self._matrix(texts)))
 
+    def perplexity(self, texts: Texts) -> float:
+        return float(np.exp(-self.score(texts)))
 
-def ready(texts: Blocks[list[Document]], vectors: Any) -> Known | None:
-    """The user's own vectors, one for each text."""
-    if vectors is None:
-        return None
-    keys = np.concatenate(list(texts.each(keys_of)))
-    return Known(keys, packed(vectors, len(keys)))
-
-
-def shares(state: Fitted, reader: Reader, texts: Blocks[list[Document]]) -> Any:
-    return texts.rows(partial(_shares, *_for_workers(state, reader, texts)), len(state.tree.ids))
-
-
-def table(state: Fitted, reader: Reader, texts: Blocks[list[Document]]) -> "DataFrame":
-    import pandas as pd
-
-    columns = list(texts.each(partial(_columns, *_for_workers(state, reader, texts))))
-    coded = pd.DataFrame({name: np.concatenate([block[name] for block in columns]) for name in columns[0]})
-    coded.insert(1, "label", coded["topic"].map(state.topics.labels))
-    return coded
-
-
-def subtopics(state: Fitted) -> "DataFrame":
-    counts, leaves, words = state.word_counts, state.tree.leaves, state.text.vocabulary.words
-    everywhere, rows = counts.sum(axis=0), []
-    for at, (subtopic, topic) in enumerate(zip(leaves.ids.tolist(), state.tree.homes.tolist(), strict=True)):
-        own = counts[[at]]
-        best = own.indices[np.argsort(-relevance(own.data + 1e-9, everywhere[own.indices] + 1e-9))[:10]]
-        share = float(leaves.sizes[at] / leaves.sizes.sum())
-        rows.append(
-            {"id": subtopic, "topic": topic, "share": share, "words": ", ".join(words[w] for w in best)}
+    def counts(self, texts: Texts) -> Counted:
+        """The texts as counts of `words_`, and for each "ok" or why nothing was counted."""
+        return matrices.joined(
+            self._read(texts).each(partial(self._fitted().text.count, tokenizer=self.tokenizer))
         )
-    return frame(rows)
 
+    def align_counts(self, X: Any, words: Iterable[str]) -> Counted:
+        """Counts of `words` as counts of `words_`."""
+        return matrices.align(self._fitted().text.vocabulary, X, words)
 
-def nearness(reader: Reader, query: str, vectors: np.ndarray) -> np.ndarray:
-    if not reader.encoder.dimensions:
-        raise InputError("This model has no encoder, so it can be searched by words only.")
-    wanted = reader.encoded([query], keys_of([query]), np.ones(1, bool))[0].astype(np.float32)
-    blocks = (vectors[first : first + 1024].astype(np.float32) for first in range(0, len(vectors), 1024))
-    cosines = [block @ wanted / np.sqrt(np.einsum("rd,rd->r", block, block) + 1) for block in blocks]
-    return np.concatenate([wanted[:0], *cosines]) / np.sqrt(wanted @ wanted + 1)
+    def last_counts(self) -> Iterator[Counted]:
+        """The counts of the rows last learned from, in blocks, with no second tokenising."""
+        return self._batch().batch.learned.rows()
 
+    def marks(self, text: str) -> list[tuple[int, int, int]]:
+        """(start, end, column) of each counted word or phrase in a text."""
+        return marks.find(self._fitted().text, text, self.tokenizer)
 
-def _for_workers(state: Fitted, reader: Reader, texts: Blocks[Any]) -> tuple[Fitted, Reader]:
-    return state, replace(reader, threads=1) if texts.remote else reader
+    def documents(self, texts: Texts, vectors: np.ndarray | None = None) -> Documents:
+        """The texts, tokenised and encoded. `vectors` are those that this gave them before."""
+        reader, blocks = self._reader(), list(self._read(texts))
+        if vectors is None:
+            return Documents.joined(list(map(reader.documents, blocks)))
+        return reader.documents([text for block in blocks for text in block], vectors=vectors)
+
+    def aligned_documents(self, X: Any, words: Iterable[str]) -> Documents:
+        return Documents.of(*self.align_counts(X, words))
+
+    def last_documents(self) -> Iterator[Documents]:
+        """The rows last learned from, in blocks."""
+        return (documents for documents, _ in self._batch())
+
+    def place(self, documents: Documents) -> Placement:
+        """Rows' shares of the subtopics, from which `tree_.code` gives their topics."""
+        return self._fitted().place(documents, n_threads(self.n_jobs))
+
+    def nearness(self, query: str, vectors: np.ndarray) -> np.ndarray:
+        """The cosine of a query with each of the vectors of some `documents`."""
+        reader = self._reader()
+        if not reader.encoder.dimensions:
+            raise InputError("This model has no encoder, so it can be searched by words only.")
+        wanted = reader.encoded([query], keys_of([query]), np.ones(1, bool))[0].astype(np.float32)
+        blocks = (vectors[first : first + 1024].astype(np.float32) for first in range(0, len(vectors), 1024))
+        cosines = [block @ wanted / np.sqrt(np.einsum("rd,rd->r", block, block) + 1) for block in blocks]
+        return np.concatenate([wanted[:0], *cosines]) / np.sqrt(wanted @ wanted + 1)
+
+    def _shares(self, texts: Texts, vectors: Any) -> Any:
+        state, reader, blocks = self._reading(texts, vectors)
+        return blocks.rows(partial(_shares, state, reader), len(state.tree.ids))
+
+    def _reading(self, texts: Texts, vectors: Any) -> tuple[Fitted, Reader, Blocks[list[Document]]]:
+        state, blocks = self._fitted(), self._read(texts)
+        reader = self._reader(state).given(self._last.batch.vectors if self._last else None)
+        reader = reader.given(ready(blocks, vectors))
+        return state, replace(reader, threads=1) if blocks.remote else reader, blocks
 
 
 def _coded(state: Fitted, reader: Reader, texts: list[Document]) -> tuple[Coding, Documents]:
