@@ -78,7 +78,7 @@ def penalty_for(links: csr_array, resolution: float, random: np.random.Generator
     table = between(links, louvain(links, 1 / total, random))
     inside, chance = table.diagonal().sum() / total, np.square(table.sum(axis=1) / total).sum()
     odds = np.clip((inside - chance) / max(1 - inside, 1e-9), 0, MOST_ODDS)
-    return FINENESS * resolution * float(odds * max(1 / chance / MANY, 1)) ** 0.5 / total
+    return FINENESS * resolution * float(odds * max(1 / (chance * MANY + 1e-9), 1)) ** 0.5 / total
 
 
 def find(
