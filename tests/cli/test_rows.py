@@ -119,3 +119,5 @@ def test_a_workbook_has_rows_counts_and_codebook_and_text_stays_text(user):
     assert list(sheets["Rows"]["=note"][:6]) == odd
     assert sheets["Counts"].set_index("label")["documents"]["=cmd()"] == 30
     assert "=cmd()" in set(sheets["Codebook"]["name"])
+    assert run.correct("coded.xlsx").corrected == 0
+    assert "=cmd()" in {topic["label"] for topic in run.add_codebook("coded.xlsx").topics}

@@ -26,6 +26,7 @@ jobs = click.option(
     "--jobs", "n_jobs", metavar="N", type=click.IntRange(1), help="Threads to use. [all cores]"
 )
 weight = click.option("--weight", metavar="COL", help="A column of survey weights.")
+sheet = click.option("--sheet", metavar="NAME", help="The sheet of a workbook.")
 scheduler = click.option("--scheduler", metavar="ADDRESS", help="Work on this Dask cluster.")
 
 reading = _together(
@@ -48,7 +49,7 @@ reading = _together(
     ),
     click.option("--encoding", metavar="NAME", help="Such as cp1252. Found from the file."),
     click.option("--delimiter", metavar="CHAR", help="What separates cells. Found from the file."),
-    click.option("--sheet", metavar="NAME", help="The sheet of a workbook."),
+    sheet,
     click.option("--header", metavar="ROW", type=click.IntRange(0), help="The header's row; 0 for none."),
 )
 

@@ -64,9 +64,12 @@ def regroup(root: Path, n_topics: int, n_jobs: int | None) -> Result:
 @click.option(
     "--out", metavar="FILE", type=PATH, help="Write the run's topics as a codebook, to a .csv file."
 )
+@options.sheet
 @options.jobs
 @prints(wording.coded)
-def codebook(root: Path, file: Path | None, out: Path | None, n_jobs: int | None) -> Result:
+def codebook(
+    root: Path, file: Path | None, out: Path | None, sheet: str | None, n_jobs: int | None
+) -> Result:
     """Add the categories in FILE to the run, or write its own for another fit.
 
     A codebook has the column `name`, and any of `description`, `words` and `example`.
@@ -74,22 +77,23 @@ def codebook(root: Path, file: Path | None, out: Path | None, n_jobs: int | None
     if not (file or out):
         raise click.UsageError("Give a FILE to add, or --out to write one.")
     run = Run(root, n_jobs=n_jobs)
-    added = _done(root, run.add_codebook(file)) if file else {"folder": str(root)}
+    added = _done(root, run.add_codebook(file, sheet=sheet)) if file else {"folder": str(root)}
     return added | ({"out": str(out), "categories": int(run.codebook(out)["name"].nunique())} if out else {})
 
 
 @main.command()
 @options.run_folder
 @click.argument("file", type=PATH)
+@options.sheet
 @options.jobs
 @prints(wording.corrected)
-def correct(root: Path, file: Path, n_jobs: int | None) -> Result:
+def correct(root: Path, file: Path, sheet: str | None, n_jobs: int | None) -> Result:
     """Give rows the topics that you say, and let similar rows follow.
 
     FILE is documents.csv or an export, in which you changed cells under `topic` or `topic_label`. Or it is
     any table with the columns `row` or `id`, and `topic` or `name`. A new name makes a new topic.
     """
-    return _done(root, Run(root, n_jobs=n_jobs).correct(file))
+    return _done(root, Run(root, n_jobs=n_jobs).correct(file, sheet=sheet))
 
 
 @main.command()

@@ -11,6 +11,7 @@ from hdptopics.readers.part import key
 from hdptopics.run import sheets
 from hdptopics.run.documents import own_names
 from hdptopics.run.inputs import read_table
+from hdptopics.run.layout import ROWS_SHEET
 from hdptopics.run.pages import cells, checked_places
 from hdptopics.run.results import Input
 from hdptopics.run.spreadsheet import unguarded
@@ -23,10 +24,14 @@ Pairs = Iterable[tuple[int, Any]]  #: a row's number, and a topic's id or name
 TOPIC_COLUMNS = ("topic", "topic_label", "name", "label", "category")
 
 
-def read(state: State, corrections: "Mapping[int, int | str] | Input") -> dict[int, int | str]:
+def read(
+    state: State, corrections: "Mapping[int, int | str] | Input", sheet: str | None
+) -> dict[int, int | str]:
     """By row number, a live id or else the name of a topic to be made, unless that is decided already."""
     pairs = (
-        corrections.items() if isinstance(corrections, Mapping) else _pairs(state, read_table(corrections))
+        corrections.items()
+        if isinstance(corrections, Mapping)
+        else _pairs(state, read_table(corrections, ROWS_SHEET, sheet))
     )
     resolve, named = state.outline.resolve, dict[str, list[int | str]]()
     for known, label in state.labels.items():

@@ -1,8 +1,8 @@
-"""Open what the user named, settle what its columns are for, and copy its rows into parts."""
+"""Open what the user named, and copy its rows into parts."""
 
 import logging
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, fields, replace
 from os import PathLike
 from pathlib import Path
@@ -19,7 +19,8 @@ from hdptopics.readers.part import key
 from hdptopics.readers.source import open_source
 from hdptopics.run import parts, repeats
 from hdptopics.run.parts import Rows
-from hdptopics.run.results import Inputs, Preview, Reading, Roles
+from hdptopics.run.results import Input, Inputs, Preview, Reading, Roles
+from hdptopics.run.roles import given_roles, settled_roles
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -52,7 +53,7 @@ class Batch:
     def __init__(
         self, inputs: Inputs, reading: Reading, usual: Roles | None = None, *, learning: bool = True
     ) -> None:
-        given, names = _given_roles(reading), _listed(inputs)
+        given, names = given_roles(reading), _listed(inputs)
         self.source = _open(names, reading, given)
         self.columns: list[str] = getattr(self.source, "columns", [])
         self.words: list[str] | None = getattr(self.source, "words", None)
@@ -61,8 +62,7 @@ class Batch:
             kind = "texts" if usual.text else "count files"
             raise InputError(f"This run was fitted to {kind}, so it needs {kind} here too.")
         if self.words is None:
-            usual = replace(usual, weight=None) if usual and not learning else usual
-            self.roles = _roles(self.source, given, usual or Roles(), learning)
+            self.roles = settled_roles(self.source, given, usual or Roles(), learning=learning)
         if not self.roles.id and "file" in self.columns and all(map(_is_folder, names)):
             self.roles = replace(self.roles, id="file")
         if self.roles.date:
@@ -153,9 +153,18 @@ def preview(inputs: Inputs, n: int, reading: Reading) -> Preview:
     return Preview(table.columns, text[0] if len(text) == 1 else None, first[:n].to_pandas(), table.notes)
 
 
-def read_table(table: "DataFrame | str | PathLike[str]") -> "DataFrame":
-    """A small table of the user's, such as a codebook, with every cell as text and its headings folded."""
-    opened = Table([table])
+def read_table(table: Input, usual_sheet: str, sheet: str | None = None) -> "DataFrame":
+    """A table of the user's, such as a codebook, with every cell as text and its headings folded.
+
+    Among several sheets, the `usual_sheet` of our own workbooks is taken unless another is named.
+    """
+    try:
+        opened = Table([table], Options(sheet=sheet))
+    except InputError as error:
+        try:
+            opened = Table([table], Options(sheet=sheet or usual_sheet))
+        except InputError:
+            raise error from None
     for note in opened.notes:
         log.info(note)
     schema = pa.schema(dict.fromkeys(opened.columns, pa.string()))
@@ -185,12 +194,6 @@ def _options(reading: Reading) -> Options:
     return Options(**given)
 
 
-def _given_roles(reading: Reading) -> Roles:
-    text = reading.get("text") or ()
-    given: dict[str, Any] = {role.name: reading.get(role.name) for role in fields(Roles)}
-    return Roles.restore(given | {"text": [text] if isinstance(text, str) else text})
-
-
 def _open(names: list[Any], reading: Reading, given: Roles) -> Any:
     options, vocab = _options(reading), reading.get("vocab")
     counts = is_counts(names, options)
@@ -204,35 +207,3 @@ def _open(names: list[Any], reading: Reading, given: Roles) -> Any:
     for note in source.notes:
         log.info(note)
     return source
-
-
-def _roles(table: Table, given: Roles, usual: Roles, learning: bool) -> Roles:
-    present = set(map(key, table.columns))
-    found: dict[str, str | None] = {}
-    for role in ("id", "date", "group", "weight"):
-        name, default = getattr(given, role), getattr(usual, role)
-        if default and not name and role != "weight" and key(default) not in present:
-            log.info(
-                f"There is no column {default!r}, so these rows have no {role}; `{role}=` names another."
-            )
-        else:
-            name = name or default
-        found[role] = table.column(name) if name else None
-    found["date"] = found["date"] or table.date_column()
-    text = table.text_columns(given.text or _usual_text(table, usual.text, learning))
-    if not given.text and len(table.columns) > 1 and list(map(key, text)) != list(map(key, usual.text)):
-        log.info(f"The texts are taken from {' and '.join(map(repr, text))}; `text=` names another column.")
-    return Roles(tuple(text), **found, date_order=given.date_order or usual.date_order)
-
-
-def _usual_text(table: Table, usual: Sequence[str], learning: bool) -> Sequence[str]:
-    """The run's own columns of text, unless the input is plain text, which has no headings to match."""
-    present = set(map(key, table.columns))
-    if missing := [name for name in usual if key(name) not in present]:
-        if present in ({"text"}, {"file", "text"}) or (len(present) == 1 and not learning):
-            return ()
-        raise InputError(
-            f"The run's texts are in the column {missing[0]!r}, which {table.sources[0].name} lacks. If they "
-            f"have moved, give `text=` one of its columns: {', '.join(map(repr, table.columns[:60]))}."
-        )
-    return usual

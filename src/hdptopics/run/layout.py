@@ -8,6 +8,7 @@ MODEL, REPORT, SHARES = "model.hdp", "report.html", "shares.parquet"
 DOCUMENTS, TOPICS, TRENDS = "documents.csv", "topics.csv", "trends.csv"
 GROUPS, EFFECTS = "groups.csv", "effects.csv"
 OUTPUTS = (MODEL, REPORT, SHARES, DOCUMENTS, TOPICS, TRENDS, GROUPS, EFFECTS)
+ROWS_SHEET, COUNTS_SHEET, CODEBOOK_SHEET = "Rows", "Counts", "Codebook"  # of an Excel export
 
 STATE = "hdptopics-state"
 MARKER, DATABASE, MODELS, LEDGER = "run.json", "run.db", "models", "exports.json"  # these are in STATE

@@ -47,7 +47,7 @@ def new_model(parameters: Mapping[str, Any]) -> "TopicModel":
     if isinstance(given.get("encoder"), PathLike):
         given["encoder"] = str(given["encoder"])
     if given.get("codebook") is not None:
-        given["codebook"] = read_table(given["codebook"])
+        given["codebook"] = read_table(given["codebook"], layout.CODEBOOK_SHEET)
     return TopicModel(**given)
 
 

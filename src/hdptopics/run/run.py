@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, Unpack, cast
 
+from hdptopics.run import layout
 from hdptopics.run.folder import Folder
 from hdptopics.run.reading import RunReading
 from hdptopics.run.record import Record, Style
@@ -125,16 +126,21 @@ class Run(RunReading):
         with self._folder.changing() as state:
             return curation.regroup(state, self._model(state), n_topics)
 
-    def add_codebook(self, codebook: Input) -> Step:
+    def add_codebook(self, codebook: Input, *, sheet: str | None = None) -> Step:
         """Add categories: a table with the column `name`, and any of `description`, `words` and `example`."""
         from hdptopics.run import curation
         from hdptopics.run.inputs import read_table
 
+        table = read_table(codebook, layout.CODEBOOK_SHEET, sheet)
         with self._folder.changing() as state:
-            return curation.add_codebook(state, self._model(state), read_table(codebook))
+            return curation.add_codebook(state, self._model(state), table)
 
     def correct(
-        self, corrections: "Mapping[int, int | str] | Input | None" = None, *, follow: bool = True
+        self,
+        corrections: "Mapping[int, int | str] | Input | None" = None,
+        *,
+        follow: bool = True,
+        sheet: str | None = None,
     ) -> Step:
         """Give rows their topics for good, and let similar rows follow.
 
@@ -146,7 +152,7 @@ class Run(RunReading):
         from hdptopics.run import curation
 
         with self._folder.changing() as state:
-            given = reader.read(state, {} if corrections is None else corrections)
+            given = reader.read(state, {} if corrections is None else corrections, sheet)
             return curation.correct(state, lambda: self._model(state), given, follow=follow)
 
     def rescore(self) -> Step:
@@ -189,7 +195,7 @@ class Run(RunReading):
         self, out: FilePath | None = None, *, with_text: bool | None = None, title: str | None = None
     ) -> Path:
         """Write a copy of the report to `out`, or else the run's own, which then keeps these options."""
-        from hdptopics.run import layout, saving
+        from hdptopics.run import saving
 
         if out:
             with self._folder.reading() as state:

@@ -56,8 +56,10 @@ def rows(state: State, out: Path, filters: Filters) -> int:
     with target(state.root, out, TABLES) as path:
         sheets, places = {}, pages.select(state, filters)
         if out.suffix.lower() == ".xlsx":
-            sheets["Counts"] = [{name: row[name] for name in COUNTS if name in row} for row in state.table]
-            sheets["Codebook"] = codebook(state, state.model(), None).to_dict("records")
+            sheets[layout.COUNTS_SHEET] = [
+                {name: row[name] for name in COUNTS if name in row} for row in state.table
+            ]
+            sheets[layout.CODEBOOK_SHEET] = codebook(state, state.model(), None).to_dict("records")
         write_rows(path, *pages.tables(state, places), sheets)
     return len(places)
 

@@ -10,6 +10,7 @@ from xlsxwriter import Workbook
 from xlsxwriter.exceptions import FileCreateError
 
 from hdptopics.errors import InputError
+from hdptopics.run.layout import ROWS_SHEET
 from hdptopics.run.results import Records
 
 MOST_ROWS, MOST_COLUMNS, LONGEST = 1_048_575, 16_384, 32_767  # Excel's own limits, less the heading
@@ -23,7 +24,7 @@ def write(path: Path, schema: pa.Schema, tables: Iterable[pa.Table], others: Map
     lines = (line for table in tables for line in zip(*table.to_pydict().values(), strict=True))
     try:
         with Workbook(path, {"constant_memory": True, "tmpdir": path.parent, "use_zip64": True}) as book:
-            _add_sheet(book, "Rows", schema.names, lines)
+            _add_sheet(book, ROWS_SHEET, schema.names, lines)
             for name, records in others.items():
                 _add_sheet(book, name, list(records[0]), (record.values() for record in records))
     except FileCreateError as error:
