@@ -3,7 +3,7 @@ import pytest
 from scipy import sparse
 from scipy.special import digamma, gammaln, xlogy
 
-from hdptopics import blocks
+from hdptopics.blocks.corpus import open_corpus
 from hdptopics.core.threads import Threads
 from hdptopics.inference import meanfield
 from hdptopics.inference.state import Options
@@ -78,7 +78,7 @@ def oracle():
 def fit():
     def fit(counts, threads=1, rounds=10_000, **settings):
         corpus, settings = (
-            blocks.open_corpus(sparse.csr_array(counts, dtype=np.float32)),
+            open_corpus(sparse.csr_array(counts, dtype=np.float32)),
             Options(**settings),
         )
         with Threads(threads) as pool:

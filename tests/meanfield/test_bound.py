@@ -5,7 +5,7 @@ import pytest
 from planted import bars, planted
 from scipy import optimize, sparse, special
 
-from hdptopics import blocks
+from hdptopics.blocks.corpus import open_corpus
 from hdptopics.core.threads import Threads
 from hdptopics.inference import meanfield
 from hdptopics.inference.meanfield import fit as loop
@@ -87,7 +87,7 @@ def test_the_weight_gradient_matches_finite_differences_of_the_whole_bound(oracl
 def test_batch_updates_never_lower_their_objective(oracle, monkeypatch, counts, n_topics):
     analysed = []
     monkeypatch.setattr(loop, "no_worse_than", lambda *a: analysed.append(no_worse_than(*a)) or analysed[-1])
-    corpus = blocks.open_corpus(sparse.csr_array(counts, dtype=np.float32))
+    corpus = open_corpus(sparse.csr_array(counts, dtype=np.float32))
     settings = Options(initial_topics=n_topics, moves=False, batch_size=corpus.n_docs)
     state, values = meanfield.advance(meanfield.start(corpus, settings, ONE), corpus, settings, ONE), []
     for _ in range(40):
