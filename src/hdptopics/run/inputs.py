@@ -159,12 +159,9 @@ def read_table(table: Input, usual_sheet: str, sheet: str | None = None) -> "Dat
     Among several sheets, the `usual_sheet` of our own workbooks is taken unless another is named.
     """
     try:
+        opened = Table([table], Options(sheet=sheet or usual_sheet))
+    except InputError:  # it has no such sheet; any other fault comes up again
         opened = Table([table], Options(sheet=sheet))
-    except InputError as error:
-        try:
-            opened = Table([table], Options(sheet=sheet or usual_sheet))
-        except InputError:
-            raise error from None
     for note in opened.notes:
         log.info(note)
     schema = pa.schema(dict.fromkeys(opened.columns, pa.string()))
