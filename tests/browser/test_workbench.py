@@ -88,6 +88,16 @@ def test_rename_merge_and_undo(bench, run):
     assert page.locator(".theirs, img").count() == 0
 
 
+def test_regrouping_does_what_the_tree_showed(bench, run):
+    run.label(run.tree.joins()[0][0], "Named, so kept apart")
+    page = bench("#tree")
+    page.fill("[type=number]", "3")
+    shown = [int(topic) for topic in page.locator("ul.joined .id").all_inner_texts()]
+    press(page, "Regroup into 3 topics")
+    expect(page.locator(".tree li")).to_have_count(3)
+    assert (len(shown), len({run.resolve(topic) for topic in shown})) == (2, 1)
+
+
 def test_regroup_split_and_add_a_category(bench, run):
     page = bench("#tree")
     page.fill("[type=number]", "1")

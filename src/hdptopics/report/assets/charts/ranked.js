@@ -6,8 +6,8 @@ import { tells } from "./tip.js";
 const LINE = 24;
 const NOTE_WIDTH = 58;
 const pen = new OffscreenCanvas(1, 1).getContext("2d");
-const measure = (text) =>
-  Object.assign(pen, { font: `13px ${getComputedStyle(document.body).fontFamily}` }).measureText(text).width;
+pen.font = `13px ${getComputedStyle(document.body).fontFamily}`;
+const measure = (text) => pen.measureText(text).width;
 
 function shortened(text, room) {
   const letters = [...text].slice(0, 120);

@@ -30,6 +30,7 @@ function wordTable(topic) {
     hint(
       RANKINGS[ranking][1],
       " Share is of the topic's words. Own is the part of a word's uses that fall in this topic.",
+      Number.isFinite(topic.coherence) && ` Coherence (NPMI): ${topic.coherence.toFixed(2)}.`,
     ),
   ];
 }

@@ -62,7 +62,6 @@ function facts(topic) {
       sizeInWords(topic),
       topic.unsure > 0 && `${number(topic.unsure)} unsure`,
       data.totals.rows > 0 && !data.totals.weighted && `${percent(topic.share)} of all words`,
-      Number.isFinite(topic.coherence) && `coherence ${topic.coherence.toFixed(2)}`,
       Number.isFinite(topic.stability) && `came back in ${roundPercent(topic.stability)} of refits`,
     ]
       .filter(Boolean)
