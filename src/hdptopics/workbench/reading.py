@@ -31,7 +31,8 @@ def findings(desk: Desk) -> Record:
         "history": [asdict(entry) for entry in run.history() if entry.kind != "undo"],
         "last_step": last_step(run),
     }
-    return page_data(found, run.context(with_text=True), searchable=False) | {
+    context = replace(run.context(with_text=True), joins=run.tree.joins())  # a new name changes their order
+    return page_data(found, context, searchable=False) | {
         "version": version,
         "run": about,
     }
