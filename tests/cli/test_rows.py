@@ -99,8 +99,8 @@ def test_words_are_found_in_any_form_and_are_never_syntax(user, words, found):
 
 def test_the_command_lists_and_exports_the_unsure_rows(user, run):
     unsure = run.documents(unsure=True)
-    listed = user.run("documents", "cut", "--unsure", "--limit", 2).stdout.splitlines()
-    assert listed[1].endswith(unsure["text"][0]) and listed[-1] == f"2 of {len(unsure)} rows."
+    listed = user.run("documents", "cut", "--unsure", "--limit", 1).stdout.splitlines()
+    assert listed[1].endswith(unsure["text"][0]) and listed[-1] == f"1 of {len(unsure)} rows."
     for name, read in (("u.csv", pd.read_csv), ("u.parquet", pd.read_parquet), ("u.xlsx", pd.read_excel)):
         assert user.json("export", "cut", "--unsure", "--out", name)["rows"] == len(unsure)
         assert read(name)[["text", "topic", "row"]].to_dict() == unsure[["text", "topic", "row"]].to_dict()

@@ -28,10 +28,11 @@ def stability(root: Path, refits: int | None, n_jobs: int | None) -> Result:
 @click.option("--adjust", metavar="COL", multiple=True, help="Columns to hold equal.")
 @click.option("--cluster", metavar="COL", help="A column, such as the author, within which rows are alike.")
 @click.option("--baseline", metavar="LEVEL", help="The category to compare the others with.")
+@options.jobs
 @prints(wording.estimated)
-def effects(root: Path, **arguments: Any) -> Result:
+def effects(root: Path, n_jobs: int | None, **arguments: Any) -> Result:
     """Estimate how each topic's share differs with a column, and write effects.csv."""
-    return {"folder": str(root), "effects": Run(root).effects(**arguments).to_dict("records")}
+    return {"folder": str(root), "effects": Run(root, n_jobs=n_jobs).effects(**arguments).to_dict("records")}
 
 
 @main.command()

@@ -184,9 +184,11 @@ class Run(RunReading):
         baseline: str | None = None,
     ) -> "DataFrame":
         """How each topic's share differs with a column, with those in `adjust` held equal."""
+        from threadpoolctl import threadpool_limits
+
         from hdptopics.run import evidence
 
-        with self._folder.changing() as state:
+        with self._folder.changing() as state, threadpool_limits(self.n_jobs):
             return evidence.effects(
                 state, by, [adjust] if isinstance(adjust, str) else adjust, cluster, baseline
             )
