@@ -9,6 +9,7 @@ from types import SimpleNamespace
 import numpy as np
 import pandas as pd
 import pytest
+from planted_texts import FILLER
 from scipy.sparse import csr_array
 from sklearn.base import clone
 from sklearn.feature_extraction.text import HashingVectorizer
@@ -107,8 +108,8 @@ def test_an_encoder_of_your_own(own, tmp_path):
 def test_ready_vectors_decide(keyword, form, tmp_path):
     """The words are noise, so only the vectors can give the groups."""
     rng, groups = np.random.default_rng(0), np.arange(240) % 4
-    texts, vectors = about(["music"], 240), np.eye(16)[groups] + rng.normal(0, 0.1, (240, 16))
-    texts = [f"{text} {'z' * (1 + row // 20)}{'q' * (1 + row % 20)}" for row, text in enumerate(texts)]
+    texts = list(map(" ".join, rng.choice(FILLER, (240, 6))))
+    vectors = np.eye(16)[groups] + rng.normal(0, 0.1, (240, 16))
     given = {keyword: form(vectors[:200])}
     model = (
         clone(TopicModel(**given)).fit(texts[:200])

@@ -2,16 +2,18 @@
 
 import json
 from pathlib import Path
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
-from safetensors.numpy import save_file
+from safetensors.numpy import load_file, save_file
 from scipy.special import erf, softmax
 from sklearn.preprocessing import normalize
 from topic_model.support import SURVEY, TEXTS, WORDS, reopened, topics_of
 
 from hdptopics import TopicModel
 from hdptopics.encoders import static
+from hdptopics.encoders.pieces import read_tokenizer
 from hdptopics.errors import InputError
 
 WIDTH, HEADS, LAYERS, PLACES = 32, 4, 2, 16
@@ -99,7 +101,8 @@ def test_a_folder_gives_the_vectors_of_a_plain_bert(prefix, tmp_path):
     found = TopicModel(encoder=tmp_path / "bert").fit(TEXTS).documents(texts).vectors
     expected = np.array([plain_bert(weights, text) for text in texts])
     assert cosines(found, expected).min() > 0.999
-    assert cosines(found, expected[::-1]).mean() < 0.98
+    found, expected = (normalize(each) - normalize(each).mean(axis=0) for each in (found, expected))
+    assert cosines(found, expected).min() > 0.98
 
 
 def test_a_folder_may_move_but_not_change(tmp_path):
@@ -131,11 +134,16 @@ def test_another_family_is_refused(tmp_path):
 
 
 def test_static_vectors_are_those_of_wordllama():
+    """Its loader needs an older `tokenizers`, so it is handed its files, and one text at a time."""
     import wordllama
 
-    theirs = wordllama.WordLlama.load(cache_dir=Path(wordllama.__file__).parent, disable_download=True)
+    folder = Path(wordllama.__file__).parent
+    pieces = read_tokenizer(folder / "tokenizers" / "l2_supercat_tokenizer_config.json")
+    tokenizer = Mock(encode_batch=lambda texts, **_: [pieces.encode(*texts, add_special_tokens=False)])
+    (table,) = load_file(folder / "weights" / "l2_supercat_256.safetensors").values()
+    theirs = wordllama.inference.WordLlamaInference(table, tokenizer)
     texts = [text.lower() for text in [*SURVEY, "größe café 東京"] if text.replace(" ", "").isalnum()]
-    assert cosines(static.encode(texts), theirs.embed(texts)).min() > 0.9999
+    assert cosines(static.encode(texts), theirs.embed(texts, batch_size=1)).min() > 0.9999
 
 
 def test_static_vectors_ignore_case_punctuation_and_company():

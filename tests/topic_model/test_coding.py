@@ -105,6 +105,13 @@ def test_similar_rows_follow_to_an_existing_topic(encoder):
     ).mean() > 0.85
 
 
+def test_a_name_outlasts_the_loss_of_all_its_rows(model):
+    parcel = topic_of(model, "parcel")
+    model.label(parcel, "Post")
+    (other,) = set(model.correct(about(["parcel"], 15, 3), ["Other"] * 15).tolist())
+    assert model.labels_ == {parcel: "Post", other: "Other"}
+
+
 def test_rows_of_counts_can_be_corrected():
     model = TopicModel().fit_counts(*counted(TEXTS))
     invoice = topic_of(model, "invoice")

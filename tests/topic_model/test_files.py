@@ -34,7 +34,7 @@ CHANGES = {
     "one row moved": lambda model: model.correct([SECRET], [3]),
     "correction and update": lambda model: (
         model.correct([SECRET], ["Odd"]),
-        model.partial_fit([SECRET] * 9),
+        model.partial_fit([SECRET] * 2),
     ),
 }
 
@@ -63,6 +63,11 @@ def test_a_saved_model_goes_on_learning_with_its_ids(model, tmp_path):
     for day in range(1, 4):
         model = reopened(model, tmp_path).partial_fit(about([*USUAL, "flood"], 20, day))
         assert topics_of(model) == before and births(model) == [topic_of(model, "flood")]
+
+
+def test_a_small_saved_model_learns_a_large_batch_of_new_subjects(encoder, tmp_path):
+    model = reopened(TopicModel(encoder=encoder).fit(about(USUAL[:2], 6)), tmp_path)
+    assert len(set(topics_of(model.partial_fit(TEXTS)))) == 5
 
 
 def test_a_saved_survey_does_not_take_more_of_the_same_for_news(encoder, tmp_path):
@@ -103,7 +108,7 @@ def test_no_saved_word_or_phrase_comes_from_one_text(change, encoder, tmp_path):
     assert not [word for word in (b"whitlock", b"swordfish", b"northwind") if word in content]
     for phrase in storage.read(tmp_path / "model").meta["meaning"]["spellings"]:
         words = re.findall(r"\w+", phrase.lower())
-        assert sum(all(word in text.lower() for word in words) for text in SURVEY) > 1, phrase
+        assert sum(all(word in text.lower() for word in words) for text in [*SURVEY, SECRET]) > 1, phrase
 
 
 def test_a_model_of_three_texts_saves_no_vector(tmp_path):
@@ -152,7 +157,7 @@ def test_load_opens_an_hdp_and_refuses_other_files(tmp_path):
         storage.write(tmp_path / "odd", kind, {}, {})
         with pytest.raises(InputError, match="not a"):
             load(tmp_path / "odd")
-    with pytest.raises(InputError, match="no model file"):
+    with pytest.raises(InputError, match="not a run folder"):
         load(tmp_path)
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from planted_texts import texts
+from planted_texts import theme
 from topic_model.support import (
     TEXTS,
     USUAL,
@@ -40,9 +40,8 @@ FOREIGN = {
 def test_a_tiny_corpus_gives_a_model_that_works(encoder, rows, tmp_path):
     model = TopicModel(encoder=encoder).fit(rows)
     assert model.n_components_ <= 2 and model.predict(rows)[0] >= 0 and model.topics()["label"].all()
-    for each in (model, reopened(model, tmp_path)):
-        assert_whole(each.partial_fit(TEXTS), rows)
-        assert len(set(topics_of(each))) == 5
+    assert_whole(reopened(model, tmp_path).partial_fit(TEXTS), rows)
+    assert len(set(topics_of(model.partial_fit(TEXTS)))) == 5
 
 
 @pytest.mark.parametrize(
@@ -66,7 +65,8 @@ def test_few_texts_get_a_note():
 
 @pytest.mark.parametrize("encoder", ["auto", "fast", "none"])
 def test_books(encoder):
-    books = texts(range(3), 6, 5000)
+    rng = np.random.default_rng(0)
+    books = [" ".join(rng.choice(rng.choice(theme(i % 3, 100), 70, replace=False), 5000)) for i in range(6)]
     model = TopicModel(encoder=encoder).fit(books)
     assert len(set(zip(model.predict(books), [0, 1, 2] * 2, strict=True))) == model.n_components_ == 3
     assert "few texts (6)" in " ".join(model.notes_)

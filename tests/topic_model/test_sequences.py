@@ -106,7 +106,7 @@ class User:
 
     def checkpoint(self, how="checkpoint"):
         before, self.model = self.model, reopened(self.model, self.folder, how)
-        assert (self.model.events_, self.model.topics_.labels) == (before.events_, before.topics_.labels)
+        assert (self.model.events_, self.model.labels_) == (before.events_, before.labels_)
 
     def step(self, name):
         self.placements.append(self.model.place(*self.rows()))
