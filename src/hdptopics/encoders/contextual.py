@@ -13,8 +13,8 @@ from hdptopics.encoders.pieces import read_tokenizer
 from hdptopics.errors import InputError
 
 FILES = ("config.json", "tokenizer.json", "model.safetensors")
-MOST_PIECES = 256  #: of a text, that are read
-MOST_CHARACTERS = 12 * MOST_PIECES
+STRETCHES, PIECES = 2, 128  #: of a text, that are read; and the word pieces in each
+MOST_CHARACTERS = 12 * STRETCHES * PIECES
 
 
 class Transformer:
@@ -38,7 +38,7 @@ class Transformer:
                 return file.get_tensor(stored[name]).astype(np.float32, copy=False)
 
             self._pieces = weight("embeddings.word_embeddings.weight")
-            self._places = weight("embeddings.position_embeddings.weight")[:MOST_PIECES]
+            self._places = weight("embeddings.position_embeddings.weight")[:PIECES]
             self._places += weight("embeddings.token_type_embeddings.weight")[0]
             graph = network.build(config, weight)
         onnxruntime.disable_telemetry_events()
@@ -52,10 +52,18 @@ class Transformer:
         return np.array(threads.map(self._vector, texts), np.float32).reshape(-1, self._pieces.shape[1])
 
     def _vector(self, text: str) -> np.ndarray:
-        *ids, closing = self._tokenizer.encode(text[:MOST_CHARACTERS].lower()).ids
-        ids = [*ids[: len(self._places) - 1], closing]
+        """The mean over its pieces, each read in a stretch as long as those that such models learn from."""
+        text = text[:MOST_CHARACTERS]
+        opening, *ids, closing = self._tokenizer.encode(text.lower() if text.isupper() else text).ids
+        length = len(self._places) - 2
+        starts = range(0, min(max(len(ids), 1), STRETCHES * length), length)
+        return np.vstack(
+            [self._in_context([opening, *ids[at : at + length], closing]) for at in starts]
+        ).mean(axis=0)
+
+    def _in_context(self, ids: list[int]) -> np.ndarray:
         given = {"pieces": self._pieces[ids][None], "places": self._places[None, : len(ids)]}
-        return self._session.run(None, given)[0][0].mean(axis=0)
+        return self._session.run(None, given)[0][0]
 
 
 transformer = lru_cache(2)(Transformer)

@@ -1,10 +1,14 @@
 """Groups of points that link to each other more than chance would have them, by the Louvain method."""
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 from scipy.sparse import csr_array, csr_matrix, diags_array
 from scipy.sparse.csgraph import connected_components
 
 from hdptopics.core.jit import kernel
+from hdptopics.meaning.neighbours import reweighted, within
 from hdptopics.meaning.space import direction
 from hdptopics.tree.joining import members, numbered
 
@@ -12,6 +16,7 @@ FINENESS = 0.6
 MOST_ODDS = 25
 MANY = 12  #: groups
 CLOSE = 0.15  #: links between two groups, over those within, that make them one
+FINE, ATTACHED = 6, 0.11  #: γ for the parts of a group; and the same for a part, over the links within it
 SAME_WORDS, SAME_TOPICS = 0.6, 0.97  #: Bhattacharyya coefficients
 MAX_PASSES = 20
 NEARNESS = 3.0  #: what a point's cosine with a group's mean counts for, beside the share of its links there
@@ -85,7 +90,10 @@ def find(
     points: np.ndarray, links: csr_array, penalty: float, resolution: float, random: np.random.Generator
 ) -> np.ndarray:
     """Each point's topic, numbered from 0."""
-    groups = _rejoined(links, louvain(links, penalty, random), CLOSE * resolution)
+    groups = _joined(links, louvain(links, penalty, random), partial(_closeness, resolution=resolution))
+    inner, fine = reweighted(links, within(links, groups)), FINE * resolution / (links.sum() + 1e-9)
+    if fine > penalty:
+        groups = _joined(inner, louvain(inner, fine, random), partial(_attachment, resolution=resolution))
     for _ in range(2):
         adder = members(groups)
         votes = (links @ adder.T).toarray() / (links.sum(axis=1)[:, None] + 1e-9)
@@ -106,15 +114,28 @@ def without_twins(groups: np.ndarray, counts: csr_matrix, shares: np.ndarray) ->
     return connected_components(csr_array(twins))[1][groups]
 
 
-def _rejoined(links: csr_array, groups: np.ndarray, close: float) -> np.ndarray:
-    """Modularity cuts up a subject that is much larger than the others. Its parts stay closely linked."""
+def _joined(links: csr_array, groups: np.ndarray, strength: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
+    """Join the strongest pair of groups while its strength, from the table of their links, is 1 or more."""
+    table, groups = between(links, groups).toarray().astype(np.float64), groups.copy()
     while True:
-        table = between(links, groups).tocoo()
-        inner, degrees = table.diagonal() + 1, table.sum(axis=1) + 1e-9
-        closeness = table.data / np.sqrt(inner[table.row] * inner[table.col]) / close
-        over_chance = table.data * degrees.sum() / (degrees[table.row] * degrees[table.col])
-        strength = np.minimum(closeness, over_chance) * (table.row != table.col)
-        if strength.max(initial=0) < 1:
-            return groups
-        best = strength.argmax()
-        groups = numbered(np.where(groups == table.col[best], table.row[best], groups))
+        strengths = np.triu(strength(table), 1)
+        kept, gone = np.unravel_index(strengths.argmax(), table.shape)
+        if strengths[kept, gone] < 1:
+            return numbered(groups)
+        table[kept] += table[gone]
+        table[:, kept] += table[:, gone]
+        table[gone] = table[:, gone] = 0
+        groups[groups == gone] = kept
+
+
+def _closeness(table: np.ndarray, resolution: float) -> np.ndarray:
+    """Modularity cuts up a subject that is much larger than the others. Its parts stay closely linked."""
+    inner, degrees = table.diagonal() + 1, table.sum(axis=1) + 1e-9
+    over_chance = table * degrees.sum() / np.outer(degrees, degrees)
+    return np.minimum(table / np.sqrt(np.outer(inner, inner)) / (CLOSE * resolution), over_chance)
+
+
+def _attachment(table: np.ndarray, resolution: float) -> np.ndarray:
+    """It also overlooks a small subject beside a large one. That has few links to the rest of its group."""
+    inner = table.diagonal() + 1
+    return table / np.minimum.outer(inner, inner) / (ATTACHED * resolution)

@@ -30,7 +30,7 @@ def export(meaning: Meaning, recent: bool) -> tuple[Arrays, dict[str, Any]]:
     parts |= {
         "space.centre": space.centre, "space.words": space.words, "space.word_centre": space.word_centre,
         "space.topics": space.topics, "space.topic_centre": space.topic_centre,
-        "space.topic_scale": space.topic_scale,
+        "space.word_scale": space.word_scale, "space.topic_scale": space.topic_scale,
         "anchors": np.array([anchor.direction for anchor in anchors.values()], np.float32),
     }  # fmt: skip
     meta = {
@@ -85,6 +85,7 @@ def restore(arrays: Arrays, meta: Mapping[str, Any], leaves: Leaves, hdp_shape: 
         file.dense("space.centre", np.float32, -1),
         file.sparse("space.words", n_words, width),
         file.dense("space.word_centre", np.float32, width),
+        file.dense("space.word_scale", np.float32, 1),
         file.dense("space.topics", np.float32, n_topics, width),
         file.dense("space.topic_centre", np.float32, width),
         file.dense("space.topic_scale", np.float32, 1),

@@ -10,7 +10,7 @@ from hdptopics.encoders.encoder import unit
 
 LEAST_WIDTH = 512
 HASHES = 4  #: coordinates that each word is spread over
-WORDS = 0.25  #: their weight beside an encoder's vector
+WORDS = ((10, 50), (0.25, 0.8))  #: distinct words in the median text, and their weight beside a vector
 TOPICS = 0.2  #: the same for the `HDP`'s topics; with no encoder, twice this beside the words
 DECISIVE = 1.5  #: more weight for those, where they leave no doubt
 SHRINKAGE = 5  #: imagined documents at the origin, so that the mean of a few does not cancel them
@@ -32,6 +32,7 @@ class Space(NamedTuple):
     centre: np.ndarray  #: the mean of the encoder's vectors
     words: csr_array  #: words x width: a random direction for each, as long as the word is rare
     word_centre: np.ndarray
+    word_scale: np.ndarray  #: one number: their weight
     topics: np.ndarray  #: the `HDP`'s topics x width: the mean direction of each one's words
     topic_centre: np.ndarray
     topic_scale: np.ndarray  #: one number, which gives them their weight
@@ -43,7 +44,7 @@ class Space(NamedTuple):
         topics = (exact(np.sqrt(shares)) @ self.topics - self.topic_centre) * (self.topic_scale * worded)
         if not len(self.centre):
             return direction(words + 2 * topics)
-        points = WORDS * words + topics
+        points = self.word_scale * words + topics
         points[:, : len(self.centre)] += unit(
             unit(documents.vectors) - self.centre * documents.vectors.any(axis=1, keepdims=True)
         )
@@ -61,10 +62,13 @@ def fit(documents: Documents, shares: np.ndarray, word_keys: np.ndarray, trust: 
     topics = direction(shares.T.astype(np.float32) @ (vectors - word_centre))[:, ::-1].copy()
     around = roots - roots.mean(axis=0)
     spread = np.sqrt(max(np.sum((around.T @ around) * (topics @ topics.T)) / n_docs, 0))
-    scale = np.array([(TOPICS + trust * DECISIVE) / spread if len(topics) > 1 and spread else 0], np.float32)
-    return Space(
-        _centre(unit(documents.vectors)), words, word_centre, topics, roots.mean(axis=0) @ topics, scale
+    weight = np.interp(np.median(np.diff(documents.counts.indptr)), *WORDS)
+    share = TOPICS + trust * DECISIVE
+    word_scale, topic_scale = np.array(
+        [[weight], [share / spread if len(topics) > 1 and spread else 0]], np.float32
     )
+    centre = _centre(unit(documents.vectors))
+    return Space(centre, words, word_centre, word_scale, topics, roots.mean(axis=0) @ topics, topic_scale)
 
 
 def _centre(rows: np.ndarray) -> np.ndarray:
