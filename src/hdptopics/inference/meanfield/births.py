@@ -69,7 +69,7 @@ def try_birth(
     odd = _odd_documents(base, local)
     if len(odd) < FEWEST:
         return None
-    wider = with_newborn(base, FIRST_WEIGHT)
+    wider = with_newborn(base, np.array([FIRST_WEIGHT]))
     seeded = wider.counts.copy()
     seeded[local.words, -1] = local.batch[odd].sum(0)
     grown, with_it = _fit(wider, replace(wider, counts=seeded), batch, threads)
