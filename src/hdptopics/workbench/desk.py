@@ -25,7 +25,8 @@ class Work(NamedTuple):
 
 
 class Desk:
-    def __init__(self, path: str | PathLike[str] | None) -> None:
+    def __init__(self, path: str | PathLike[str] | None, n_jobs: int | None = None) -> None:
+        self._n_jobs = n_jobs
         self._run = None if path is None else self._opened(Path(path))
         self.work: Work | None = None
         self._turn = Lock()
@@ -63,7 +64,9 @@ class Desk:
         stem = f"{file.name.partition('.')[0]}-topics"
         names = (Path.cwd() / (f"{stem}-{n}" if n > 1 else stem) for n in count(1))
         folder = next(name for name in names if not name.exists())
-        self._run = Run.fit(file, out=folder, progress=self._advance, export=False, **options)
+        self._run = Run.fit(
+            file, out=folder, n_jobs=self._n_jobs, progress=self._advance, export=False, **options
+        )
         logging.getLogger("hdptopics").info("The run is in %s.", folder)
 
     def keep(self, name: str, stream: IO[bytes]) -> str:
@@ -91,7 +94,7 @@ class Desk:
         self._scratch.cleanup()
 
     def _opened(self, folder: Path) -> Run:
-        run = Run(folder, progress=self._advance, export=False)
+        run = Run(folder, n_jobs=self._n_jobs, progress=self._advance, export=False)
         # Load the model and the encoder now, so that the first change and search are as quick as the rest.
         with suppress(InputError):  # whatever needs them will say what is wrong
             if run.model.encoder_ != "none":

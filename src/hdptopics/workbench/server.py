@@ -25,9 +25,11 @@ class Workbench:
     can read its command line.
     """
 
-    def __init__(self, path: str | PathLike[str] | None = None, port: int = 0) -> None:
+    def __init__(
+        self, path: str | PathLike[str] | None = None, port: int = 0, n_jobs: int | None = None
+    ) -> None:
         token, invitation = secrets.token_urlsafe(24), secrets.token_urlsafe(24)
-        self._desk = Desk(path)
+        self._desk = Desk(path, n_jobs)
         app = application(self._desk)
         guard(app, token, invitation)
         server: Any = create_server(
