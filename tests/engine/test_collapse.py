@@ -71,7 +71,9 @@ def test_one_document_cannot_outweigh_the_rest(junk, learn):
 def test_nor_in_a_counting_pass(monkeypatch):
     X, truth = planted.planted(4, 3000, 20, n_words=600)
     monkeypatch.setattr(fit, "SAMPLE_CELLS", X.nnz // 3)
-    model = fitted(sp.vstack([X, JUNK["one word"]], format="csr"))
+    books = planted.documents(truth, 30, 20_000, np.random.default_rng(1))  # thinned, they shrink the sample
+    model = fitted(sp.vstack([X, JUNK["one word"], books], format="csr"))
+    assert X.sum() < model.topic_sizes_.sum() < 1.5 * X.sum()
     assert planted.recovered(truth, model.components_, within=0.2) == model.n_components_ == 4
 
 

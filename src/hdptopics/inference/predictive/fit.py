@@ -28,7 +28,7 @@ LEAST_TOKENS = 200  #: for a topic of a random start to be kept
 
 def start(corpus: Corpus, options: Options, threads: Threads) -> State:
     docs, copies, _ = corpus.sample(SAMPLE_CELLS)
-    return begin(docs, copies, corpus.n_docs, options, threads)
+    return replace(begin(docs, copies, corpus.n_docs, options, threads), sampled=copies.sum() < corpus.n_docs)
 
 
 def begin(docs: csr_array, copies: Floats, n_docs: float, options: Options, threads: Threads) -> State:
@@ -51,8 +51,8 @@ def advance(state: State, corpus: Corpus, options: Options, threads: Threads) ->
     """One round."""
     if state.stage == "counting":
         return counting.count(state, corpus, options, threads)
-    sampled, state = state.docs.nnz + state.probe.nnz >= SAMPLE_CELLS, search(state, options, threads)
-    return replace(state, stage="counting") if state.done and sampled else state
+    state = search(state, options, threads)
+    return replace(state, stage="counting") if state.done and state.sampled else state
 
 
 def search(state: State, options: Options, threads: Threads) -> State:

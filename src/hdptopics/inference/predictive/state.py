@@ -27,6 +27,7 @@ class State:
     probe_copies: Floats
     # The course of `fit`.
     stage: Stage = "done"
+    sampled: bool = True  #: whether the search may have left documents out, which must then be counted
     checks: int = 0  #: rounds of checking so far; one among many topics counts as several
     passes: int = 0  #: counting passes so far
     # The course of a stream.

@@ -18,7 +18,7 @@ def _same(names: str) -> dict[str, str]:
 POSTERIOR = _same("counts weights alpha gamma eta tags next_tag n_docs kept_whole kept_apart")
 STATES = {
     "predictive": _same("score documents steps passes docs copies slots failures unswept untested")
-    | _same("stage checks probe probe_copies")
+    | _same("stage sampled checks probe probe_copies")
     | _same("changed in_window"),
     "meanfield": _same("score documents steps passes done position best progressed usage pool past unseen"),
 }

@@ -58,10 +58,11 @@ def restore(arrays: Arrays, meta: dict[str, Any], version: int) -> Model:
 
 
 def _names_in_version_1(meta: dict[str, Any]) -> dict[str, str]:
-    """It had other words for two fields, and null for each part of a state that is now empty."""
+    """It had other words for two fields, null for each part that is now empty, and no `sampled`."""
     older = {"changed": "news", "in_window": "held"}
     names = {older.get(name, name): field for name, field in STATES[meta["method"]].items()}
-    return {name: field for name, field in names.items() if meta["state"].get(name, True) is not None}
+    plain = meta["state"] | {"sampled": None}
+    return {name: field for name, field in names.items() if plain.get(name, True) is not None}
 
 
 def _require(sound: bool) -> None:
