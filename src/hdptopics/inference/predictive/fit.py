@@ -94,7 +94,7 @@ def _test(state: State, options: Options, threads: Threads) -> State:
 def _settle(learner: Learner, rule: Rule) -> float:
     """Take a round's sweeps, and learn η. Returns the score."""
     state, window = learner.before, learner.window
-    times = schedule.sweeps(state.stage, state.checks, window.n_docs, window.docs.nnz)
+    times = schedule.sweeps(state.stage, window.n_docs, window.docs.nnz)
     learner.sweep(times if window.n_topics > 1 else 1, rule)
     eta, score = learn_eta(learner.present(), state.probe, state.docs, learner.threads)
     learner.posterior = replace(learner.posterior, eta=eta)
@@ -111,7 +111,7 @@ def _average(state: State, options: Options, threads: Threads) -> State:
     learner.sweep(schedule.last_rest(window.docs.nnz), schedule.AVERAGING)
     total, times = (
         np.zeros_like(window.table),
-        schedule.sweeps("averaging", 0, window.n_docs, window.docs.nnz),
+        schedule.sweeps("averaging", window.n_docs, window.docs.nnz),
     )
     learner.sweep(times, schedule.AVERAGING, total=total)
     learner.failures[:], learner.changed[:] = schedule.TRIES, 0  # a stream tests a topic once it has changed

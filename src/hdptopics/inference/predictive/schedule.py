@@ -47,11 +47,10 @@ RECENT_CELLS = 50_000  #: small batches pool this much evidence for a birth
 BIRTH_SWEEPS = 3
 
 
-def sweeps(stage: Stage, checks: int, n_docs: int, n_cells: int) -> int:
+def sweeps(stage: Stage, n_docs: int, n_cells: int) -> int:
     """The sweeps of a round. Long documents settle slowly, and many documents do with fewer."""
-    usual = SWEEPS[stage] // 2 if stage == "checking" and checks >= MAX_CHECKS // 2 else SWEEPS[stage]
     more, fewer = np.clip(n_cells / n_docs / LONG_DOCUMENT, 1, 2.5), np.clip(n_docs / MANY_DOCUMENTS, 1, 4)
-    return round(usual * float(np.sqrt(more / fewer)))
+    return round(SWEEPS[stage] * float(np.sqrt(more / fewer)))
 
 
 def last_rest(n_cells: int) -> int:
