@@ -86,7 +86,7 @@ def _test(state: State, options: Options, threads: Threads) -> State:
     n_topics = learner.posterior.n_topics
     tries = schedule.tries(state.stage, n_topics)
     n_moves = revise(learner, due(learner, tries), schedule.FIRST_ERRORS if n_topics == 1 else 0)
-    outcome = Round(n_topics, n_moves, len(due(learner, tries)), score - state.score)
+    outcome = Round(n_topics, n_moves, len(due(learner, tries)))
     stage, checks = schedule.after(state.stage, state.checks, outcome)
     return replace(learner.state(), score=score, stage=stage, checks=checks)
 

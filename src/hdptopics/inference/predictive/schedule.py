@@ -35,7 +35,6 @@ LAST_REST = ((1e6, 4e6), (1, 120))  #: cells, and sweeps before the mean: large 
 MAX_FIT_ROUNDS, MAX_CHECKS = 60, 12
 MANY_TOPICS = 30  #: for each so many, one move in a round is no reason to go on
 TRIES = 2  #: tests that a topic has after each change
-LEAST_PROGRESS = 0.01  #: in the score
 MAX_PASSES, PASS_TOKENS = 10, 1.2e8  #: counting takes two passes, or as many as read about this many tokens
 #: Standard errors by which a move must pass: the first of a fit, which says that the corpus is not noise,
 #: and any of a stream, where tests repeat for ever.
@@ -70,7 +69,6 @@ class Round(NamedTuple):
     n_topics: int  #: before its moves
     n_moves: int
     n_due: int  #: topics that still await a test
-    progress: float  #: in the score
 
 
 def after(stage: Stage, checks: int, last: Round) -> tuple[Stage, int]:
@@ -81,7 +79,7 @@ def after(stage: Stage, checks: int, last: Round) -> tuple[Stage, int]:
     waiting = last.n_due > 4 * ignored
     if last.n_moves > ignored or (waiting and stage == "growing"):
         return "growing", checks
-    unsettled = stage == "growing" or waiting or last.progress > LEAST_PROGRESS
+    unsettled = stage == "growing" or waiting
     return "checking" if unsettled and checks < MAX_CHECKS else "averaging", checks
 
 

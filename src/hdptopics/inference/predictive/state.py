@@ -22,7 +22,7 @@ class State:
     failures: Ints  #: splits that have failed since it last changed
     changed: Floats  #: tokens gained or lost since then
     in_window: Floats  #: its tokens in the window
-    # Documents that `fit` holds out, to learn η and to know when to stop.
+    # Documents that `fit` holds out, to learn η and to give a score.
     probe: csr_array
     probe_copies: Floats
     # The course of `fit`.
