@@ -166,7 +166,7 @@ def _merges(learner: Learner, entries: list[Ints], tested: Ints, need: float, er
         in_words[pair] = in_words.T[pair] = in_documents[pair] = in_documents.T[pair] = -1
     nearest, beside = in_words.argmax(1).tolist(), in_documents.argmax(1).tolist()
     near = [(a, b) for a, b in enumerate(nearest) if in_words[a, b] > ALIKE]
-    near += [(a, b) for a in tested.tolist() if learner.failures[a] != 1 for b in (nearest[a], beside[a])]
+    near += [(a, b) for a in tested.tolist() for b in (nearest[a], beside[a])]
     # A topic that is absent from the window gains nothing against any other. That is no evidence.
     present = learner.in_window > sizes / 2
     pairs = sorted({
