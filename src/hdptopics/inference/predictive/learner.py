@@ -12,7 +12,7 @@ from hdptopics.inference import tables
 from hdptopics.inference.edits import Merge, Split, edited, with_newborn
 from hdptopics.inference.predictive import buffers
 from hdptopics.inference.predictive.priors import learn_weights
-from hdptopics.inference.predictive.schedule import BIRTH_SWEEPS, Rule
+from hdptopics.inference.predictive.schedule import BIRTH_SWEEPS, LEARN_EVERY, Rule
 from hdptopics.inference.predictive.slots import whole
 from hdptopics.inference.predictive.state import State
 from hdptopics.inference.predictive.window import Window
@@ -51,10 +51,9 @@ class Learner:
 
     def sweep(self, times: int, rule: Rule, n_docs: int | None = None, total: Floats | None = None) -> None:
         """Revise the newest documents; or all of them, and α, β and γ too. Adds each table to `total`."""
-        every = 2 if times < 10 else 4  # on short texts, tables cost a good part of a sweep
         for left in reversed(range(times)):
             prior = np.maximum(self.posterior.alpha * self.posterior.weights[:-1], 1e-12)
-            learning = n_docs is None and left % every == 0
+            learning = n_docs is None and left % LEARN_EVERY == 0
             usage = self.window.sweep(
                 n_docs or self.window.n_docs, prior, rule, self._n_words_used, self.rng, learning
             )

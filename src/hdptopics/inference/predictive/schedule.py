@@ -30,6 +30,7 @@ QUICK = Rule(margin=3.0)  #: documents that get few sweeps would otherwise blur 
 COUNTING = Rule(eta=0.03, margin=2.0)
 
 SWEEPS = {"sorting": 6, "seeding": 6, "growing": 6, "checking": 24, "averaging": 36}
+LEARN_EVERY = 3  #: sweeps, for α, β and γ: on short texts, their tables cost a good part of a sweep
 LONG_DOCUMENT, MANY_DOCUMENTS = 200, 10_000  #: cells and documents, beyond which those numbers change
 LAST_REST = ((1e6, 4e6), (1, 120))  #: cells, and sweeps before the mean: large samples drift for longer
 MAX_FIT_ROUNDS, MAX_CHECKS = 60, 12
