@@ -16,7 +16,6 @@ GAIN_PER_LENGTH, SMALL_GAIN = 0.3, 20.0
 MERGE_BELOW = 0.5  #: of that threshold; the gap keeps a split from being undone at once
 #: The entries that a test reads: at first half, within these bounds. Long documents raise both.
 SAMPLE, MAX_SAMPLE = 8_000, 400_000
-HOPELESS = 0.25  #: of the threshold; a topic that gains less in a quick test has no second test
 #: The archive is divided by what the window says of each word, plus this many tokens of no opinion.
 PULL = 2.0
 ITERATIONS, MERGE_ITERATIONS = 8, 2
@@ -55,11 +54,10 @@ def thin_out(learner: Learner, overlap: float, least_tokens: float = 0) -> int:
     return len(merges)
 
 
-def revise(learner: Learner, tested: Ints, errors: float, n_new: int = 0, quick: bool = False) -> int:
+def revise(learner: Learner, tested: Ints, errors: float, n_new: int = 0) -> int:
     """Test these topics, and make the moves that pass. Returns how many.
 
     A move must pass by `errors` standard errors. The first `n_new` documents are not yet any topic's past.
-    `quick` tests read less, and give up sooner.
     """
     if not len(tested):
         return 0
@@ -68,7 +66,7 @@ def revise(learner: Learner, tested: Ints, errors: float, n_new: int = 0, quick:
     capacity = learner.options.max_topics - posterior.n_topics + len(merges)
     spared = np.isin(posterior.tags, posterior.kept_whole) | (capacity <= 0)
     spared[[topic for merge in merges for topic in merge[:2]]] = True
-    splits = _splits(learner, entries, tested[~spared[tested]].tolist(), need, errors, quick)[:capacity]
+    splits = _splits(learner, entries, tested[~spared[tested]].tolist(), need, errors)[:capacity]
     learner.failures[tested] += 1
     if merges or splits:
         make(learner, merges, splits, entries, n_new)
@@ -85,10 +83,10 @@ def make(
 
 
 def _splits(
-    learner: Learner, entries: list[Ints], parents: list[int], need: float, errors: float, quick: bool
+    learner: Learner, entries: list[Ints], parents: list[int], need: float, errors: float
 ) -> list[Split]:
     """Those that pass, best first. A later try reads more, and fits longer if the round has time to spare."""
-    firsts = np.maximum([len(listed) // (4 if quick else 2) for listed in entries], SAMPLE)
+    firsts = np.maximum([len(listed) // 2 for listed in entries], SAMPLE)
     limits = np.minimum(firsts * 4 ** np.minimum(learner.failures, 2), MAX_SAMPLE)
     work = {k: min(len(entries[k]), limits[k]) for k in parents}
     longer = int(np.clip(SPARE_WORK / (sum(work.values()) + 1), ITERATIONS, 6 * ITERATIONS))
@@ -98,7 +96,6 @@ def _splits(
         failures = min(int(learner.failures[k]), 4)
         effort = (limits[k], max(longer, ITERATIONS << failures >> 2) if failures else ITERATIONS)
         split, error = try_split(learner.window, k, entries[k], *effort, np.random.default_rng([seed, k]))
-        learner.failures[k] += quick and split.gain < HOPELESS * need
         return split if split.gain > max(need, errors * error) else None
 
     found = learner.threads.map(

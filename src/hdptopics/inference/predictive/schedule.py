@@ -95,14 +95,16 @@ class Effort(NamedTuple):
     revise_after: float  #: new cells, before the whole window is swept and tested
     rounds: int  #: of tests, at most
     round_sweeps: int  #: after each round that made a move
-    quick: bool  #: whether tests read less, and give up sooner
+    rule: Rule
 
 
 def effort(n_cells: int) -> Effort:
     """For a window of this size."""
     rounds = min(ROUND_CELLS // n_cells, MAX_UPDATE_ROUNDS) or 1
     new_share = np.clip(n_cells / ROUND_CELLS / 2, 1 / 32, 1 / 3)
-    return Effort(min(rounds, 3), n_cells * new_share, rounds, min(rounds, 2), quick=rounds < 3)
+    return Effort(
+        min(rounds, 3), n_cells * new_share, rounds, min(rounds, 2), QUICK if rounds < 3 else Rule()
+    )
 
 
 def recent_cells(n_cells: int) -> float:

@@ -100,13 +100,12 @@ def _step(
     learner.posterior = replace(learner.posterior, eta=eta)
 
     effort = schedule.effort(window.docs.nnz)
-    rule = schedule.QUICK if effort.quick else Rule()
-    learner.sweep(effort.batch_sweeps, rule, n_new)
+    learner.sweep(effort.batch_sweeps, effort.rule, n_new)
     if unswept >= effort.revise_after:
         unswept = 0
-        learner.sweep(1, rule)
+        learner.sweep(1, effort.rule)
         for _ in range(effort.rounds):
-            if not revise(learner, due(learner), schedule.STREAM_ERRORS, n_new, effort.quick):
+            if not revise(learner, due(learner), schedule.STREAM_ERRORS, n_new):
                 break
-            learner.sweep(effort.round_sweeps, rule)
+            learner.sweep(effort.round_sweeps, effort.rule)
     return replace(learner.state(), score=score, untested=untested, unswept=unswept), learner.moves
