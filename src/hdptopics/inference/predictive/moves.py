@@ -14,7 +14,7 @@ GAIN_PER_TOKEN = 3.5e-4  #: the threshold of a split, in nats for each token sea
 #: In a small corpus it is this for each token of a mean document instead, up to a limit.
 GAIN_PER_LENGTH, SMALL_GAIN = 0.3, 20.0
 MERGE_BELOW = 0.5  #: of that threshold; the gap keeps a split from being undone at once
-#: The entries that a test reads: at first half, within these bounds. Long documents raise both.
+#: The entries that a test reads: at first half, within these bounds.
 SAMPLE, MAX_SAMPLE = 8_000, 400_000
 #: The archive is divided by what the window says of each word, plus this many tokens of no opinion.
 PULL = 2.0
@@ -199,7 +199,7 @@ def _separation(window: Window, a: Ints, b: Ints, need: float, errors: float) ->
 def _gather(window: Window, a: Ints, b: Ints, limit: int) -> tuple[trials.Entries, Floats, float]:
     """The newest entries of two topics as one list, the second's share of each, and the share read."""
     docs = window.docs
-    capacity = int(min(len(a) + len(b), limit * np.clip(len(docs.data) / window.n_docs / 100, 1, 4)))
+    capacity = int(min(len(a) + len(b), limit))
     starts, words, vocabulary = np.empty((3, capacity + 1), np.int32)
     weights, in_b = np.empty((2, capacity), np.float32)
     places = np.full(docs.shape[1], -1, np.int32)
