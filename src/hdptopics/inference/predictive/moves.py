@@ -5,7 +5,7 @@ import numpy as np
 from hdptopics.inference.edits import Merge, Split, disjoint
 from hdptopics.inference.predictive import trials
 from hdptopics.inference.predictive.learner import Learner
-from hdptopics.inference.predictive.neighbours import overlaps, usage_table
+from hdptopics.inference.predictive.neighbours import overlaps
 from hdptopics.inference.predictive.schedule import TRIES
 from hdptopics.inference.predictive.window import Window
 from hdptopics.inference.state import Floats, Ints
@@ -152,18 +152,14 @@ def with_past(window: Window, split: Split, listed: Ints, archive: Floats, n_new
 
 
 def _merges(learner: Learner, entries: list[Ints], tested: Ints, need: float, errors: float) -> list[Merge]:
-    """Each topic is tried with its nearest in words, and with the one that documents most use beside it."""
+    """Each topic is tried with its nearest in words."""
     window, posterior, sizes = learner.window, learner.posterior, learner.window.sizes
-    in_words, in_documents = learner.threads.together(
-        lambda: overlaps(window.table, window.n_topics),
-        lambda: overlaps(usage_table(window, entries), window.n_topics),
-    )
+    in_words = overlaps(window.table, window.n_topics)
     for a, b in posterior.kept_apart:
         pair = np.ix_(posterior.tags == a, posterior.tags == b)
-        in_words[pair] = in_words.T[pair] = in_documents[pair] = in_documents.T[pair] = -1
-    nearest, beside = in_words.argmax(1).tolist(), in_documents.argmax(1).tolist()
-    near = [(a, b) for a, b in enumerate(nearest) if in_words[a, b] > ALIKE]
-    near += [(a, b) for a in tested.tolist() for b in (nearest[a], beside[a])]
+        in_words[pair] = in_words.T[pair] = -1
+    nearest = enumerate(in_words.argmax(1).tolist())
+    near = [(a, b) for a, b in nearest if in_words[a, b] > ALIKE or a in tested]
     # A topic that is absent from the window gains nothing against any other. That is no evidence.
     present = learner.in_window > sizes / 2
     pairs = sorted({

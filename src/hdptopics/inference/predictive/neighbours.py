@@ -1,28 +1,9 @@
-"""Which topics are near each other, in their words and in the documents that use them."""
+"""Which topics are near each other in their words."""
 
 import numpy as np
 
 from hdptopics.core.jit import kernel
-from hdptopics.inference.predictive.window import Window
-from hdptopics.inference.state import Floats, Ints
-
-DOCUMENTS = 4_000
-
-
-@kernel
-def _add_shares(listed: Ints, usage: Floats) -> None:
-    for i in range(len(listed)):
-        if listed[i, 0] >= len(usage):
-            break
-        usage[listed[i, 0]] += (listed[i, 1] & 255) / 255
-
-
-def usage_table(window: Window, entries: list[Ints]) -> Floats:
-    """About how much each of the newest documents uses each topic."""
-    usage = np.zeros((window.table.shape[1], min(window.n_docs, DOCUMENTS)), np.float32)
-    for listed, row in zip(entries, usage, strict=False):
-        _add_shares(listed, row)
-    return np.ascontiguousarray(usage.T)
+from hdptopics.inference.state import Floats
 
 
 @kernel
