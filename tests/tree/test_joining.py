@@ -3,7 +3,7 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from hdptopics.tree.joining import cut, joins
+from hdptopics.tree.joining import EVENNESS, cut, joins
 
 
 def random_groups(n, seed, density=1.0):
@@ -16,16 +16,20 @@ def agglomerated(links, sizes, families, aloof):
     """Every pair is weighed again, from its members, before each join."""
     groups, links = {item: [item] for item in range(len(sizes))}, links.astype(float)
 
-    def merit(pair):
+    def strength(pair):
         one, other = (groups[group] for group in pair)
         chance = sizes[one].sum() * sizes[other].sum() / sizes.sum() ** 2
-        strength = links[np.ix_(one, other)].sum() / links.sum() / chance
-        return -aloof[one].max() - aloof[other].max(), families[pair[0]] == families[pair[1]], strength
+        return links[np.ix_(one, other)].sum() / links.sum() / chance
+
+    def merit(pair):
+        one, other = (groups[group] for group in pair)
+        eagerness = strength(pair) / sizes[one + other].sum() ** EVENNESS
+        return -aloof[one].max() - aloof[other].max(), families[pair[0]] == families[pair[1]], eagerness
 
     while len(groups) > 1:
         pair = max(combinations(groups, 2), key=merit)
         kept, gone = sorted(pair, key=lambda group: -sizes[groups[group]].sum())
-        yield kept, gone, merit(pair)[-1]
+        yield kept, gone, strength(pair)
         groups[kept] += groups.pop(gone)
 
 

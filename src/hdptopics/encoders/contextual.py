@@ -66,4 +66,14 @@ class Transformer:
         return self._session.run(None, given)[0][0]
 
 
-transformer = lru_cache(2)(Transformer)
+@lru_cache(2)
+def transformer(folder: Path) -> Transformer:
+    try:
+        return Transformer(folder)
+    except (InputError, MemoryError):
+        raise
+    except Exception as error:  # three libraries read the files, and none lists its errors
+        reason = str(error).strip().partition("\n")[0][:200]
+        raise InputError(
+            f"The encoder in {folder} is damaged ({reason}). Delete it and get it again."
+        ) from error

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hdptopics.encoders.encoder import unit
 from hdptopics.meaning import cells, communities, neighbours, news
 from hdptopics.meaning.placing import Anchor, Places
 from hdptopics.meaning.scene import Scene, with_others
@@ -77,11 +76,16 @@ def update(scene: Scene, meaning: Meaning, tree: Tree, plan: Plan) -> tuple[Mean
     scene = placed(scene, tree)
     window, next_id = scene.window, tree.lineage.next_id
     topics = np.where(window.loose & ~arrived, LOOSE, topics_of(window, tree))
-    for topic, anchor in anchors.items():
+    usual = float(np.median(meaning.subtopics.means.closeness))
+    # A category that has only its seeds waits for its subject, and has no anchor yet.
+    waiting = {topic: _centre(scene, ~arrived & (topics == topic)) for topic in tree.fixed - anchors.keys()}
+    for topic, anchor in (
+        anchors | {topic: Anchor(centre, usual / 2) for topic, centre in waiting.items()}
+    ).items():
         joining = np.flatnonzero(arrived & (topics == topic))
         topics[joining[scene.points[joining] @ anchor.direction < anchor.least]] = LOOSE
 
-    born = _births(scene, tree, topics, arrived, plan) if plan.births else {}
+    born = _births(scene, tree, topics, arrived, waiting, plan) if plan.births else {}
     next_id += len(born)
 
     held = _held(window.updates, topics, tree, list(born))
@@ -89,8 +93,8 @@ def update(scene: Scene, meaning: Meaning, tree: Tree, plan: Plan) -> tuple[Mean
         drawn = redrawn(scene, topics, ~np.isin(topics, held), next_id, plan, random)
         if len(np.unique(drawn)) <= plan.max_topics:
             for topic in range(next_id, drawn.max() + 1) if plan.births else ():
-                if nats := news.surprise(window, np.flatnonzero(drawn == topic), window.updates == now):
-                    born[topic] = nats
+                if found := news.tested(scene, np.flatnonzero(drawn == topic), window.updates == now):
+                    born[topic] = found.surprise
             topics = drawn
         meaning = replace(meaning, reviewed=now)
     topics = without_slight(topics, window.texts, held)
@@ -99,17 +103,25 @@ def update(scene: Scene, meaning: Meaning, tree: Tree, plan: Plan) -> tuple[Mean
 
 
 def _births(
-    scene: Scene, tree: Tree, topics: np.ndarray, arrived: np.ndarray, plan: Plan
+    scene: Scene,
+    tree: Tree,
+    topics: np.ndarray,
+    arrived: np.ndarray,
+    waiting: dict[int, np.ndarray],
+    plan: Plan,
 ) -> dict[int, float]:
-    """Give new subjects' rows the next ids in `topics`. More of a story that has just begun joins it."""
+    """Give new subjects' rows the next ids in `topics`. More of a story that has just begun joins it.
+
+    So does the subject of a category that is `waiting` with only its seeds, whose mean is given.
+    """
     now, born = tree.lineage.update, dict[int, float]()
     stories = [
         event.topic for event in tree.events if event.kind == "born" and event.update > now - max(news.SPANS)
     ]
     taken = scene.window.taught | (~arrived & np.isin(topics, [*stories, *tree.fixed]))
-    centres = {story: unit(scene.points[~arrived & (topics == story)].sum(axis=0)) for story in stories}
+    centres = {story: _centre(scene, ~arrived & (topics == story)) for story in stories} | waiting
     for rows, surprise in news.find(scene, now, taken):
-        centre = unit(scene.points[rows].sum(axis=0))
+        centre = _centre(scene, rows)
         topic = next((story for story, other in centres.items() if centre @ other > SAME_STORY), None)
         if topic is None:
             if len(tree.ids) + len(born) >= plan.max_topics:
@@ -120,6 +132,10 @@ def _births(
         if topic in born:
             born[topic] += surprise
     return born
+
+
+def _centre(scene: Scene, rows: np.ndarray) -> np.ndarray:
+    return direction(scene.points[rows].sum(axis=0))
 
 
 def placed(scene: Scene, tree: Tree) -> Scene:
@@ -134,13 +150,14 @@ def placed(scene: Scene, tree: Tree) -> Scene:
 
 
 def _held(updates: np.ndarray, topics: np.ndarray, tree: Tree, newborn: list[int]) -> np.ndarray:
-    """The topics that a review leaves alone: the user's, a saved model's, and small ones that were news."""
+    """The topics that a review leaves alone: the user's, small ones that were news, and mere stand-ins."""
     sizes = np.bincount(topics[topics != LOOSE], minlength=tree.lineage.next_id)
     stories = [
         e.topic for e in tree.events if e.kind == "born" and sizes[e.topic] < sizes.sum() / len(tree.ids)
     ]
-    held = np.concatenate([[*tree.fixed, *newborn, *stories], topics[updates == REMEMBERED]]).astype(int)
-    return np.unique(held[held != LOOSE])
+    stand_ins = np.bincount(topics[(topics != LOOSE) & (updates == REMEMBERED)], minlength=len(sizes))
+    held = np.array([*tree.fixed, *newborn, *stories, *np.flatnonzero(2 * stand_ins > sizes)], int)
+    return np.unique(held)
 
 
 def _anchors(scene: Scene, meaning: Meaning, tree: Tree) -> dict[int, Anchor]:

@@ -19,6 +19,7 @@ HINT = 5.0  #: nats of surprise in a row's neighbours that make it worth a look
 SURPRISE = 7.0  #: nats that a subject needs, beyond the logarithm of the number of recent rows
 MOST_EARLIER = 0.4  #: of a new subject's texts
 MARGIN = 0.1  #: by which its rows are nearer to each other than to any earlier subtopic
+COHESION = 0.3  #: the cosine of its rows with the mean of the others, at least
 CORE = 4  #: neighbours by which hints are joined
 
 
@@ -35,16 +36,22 @@ def find(scene: Scene, update: int, taken: np.ndarray) -> list[News]:
         if recent.all() or not recent.any():
             break
         for seeds in _hints(scene.window, recent & ~taken):
-            rows, margin = _gathered(scene, seeds[~taken[seeds]], recent)
-            if margin > MARGIN and (nats := surprise(scene.window, rows, recent)):
-                rows = rows[~taken[rows]]
+            if subject := tested(scene, seeds[~taken[seeds]], recent):
+                rows = subject.rows[~taken[subject.rows]]
                 if scene.window.texts[rows].sum() >= FEWEST_TEXTS:
-                    found.append(News(rows, nats))
+                    found.append(subject._replace(rows=rows))
                     taken[rows] = True
     return found
 
 
-def surprise(window: Window, rows: np.ndarray, recent: np.ndarray) -> float:
+def tested(scene: Scene, seeds: np.ndarray, recent: np.ndarray) -> News | None:
+    """The subject around some rows, if it is news."""
+    rows, margin = _gathered(scene, seeds, recent)
+    nats = _surprise(scene.window, rows, recent) if margin > MARGIN else 0
+    return News(rows, nats) if nats else None
+
+
+def _surprise(window: Window, rows: np.ndarray, recent: np.ndarray) -> float:
     """How unlikely so many of these rows are to be recent in a steady feed, in nats; 0 unless it is news."""
     texts, share = window.texts[rows], np.average(recent, weights=window.texts + 1e-9)
     new, earlier = texts[recent[rows]].sum(), texts[~recent[rows]].sum()
@@ -76,21 +83,25 @@ def _hints(window: Window, recent: np.ndarray) -> Iterator[np.ndarray]:
 
 def _gathered(scene: Scene, rows: np.ndarray, recent: np.ndarray) -> tuple[np.ndarray, float]:
     """The rows, of any age, that suit the seeds' mean better than any earlier subtopic; and by how much."""
-    window, points = scene.window, scene.points
+    window = scene.window
     if window.texts[rows].sum() < 3:
         return rows, 0.0
     around = np.union1d(rows, scene.links[rows].indices)
     around = np.union1d(around, scene.links[around].indices)
     earlier = np.flatnonzero(~recent & np.isin(window.subtopics, window.subtopics[around]))
-    cells = numbered(window.subtopics[earlier])
-    sums = members(cells) @ points[earlier]
-    cosines, known = points[around] @ unit(sums).T, ~recent[around]
+    # The `HDP` has just learned from the recent rows, and may liken them for no other reason.
+    points, cells = scene.plain_points(around), numbered(window.subtopics[earlier])
+    sums = members(cells) @ scene.plain_points(earlier)
+    cosines, known = points @ unit(sums).T, ~recent[around]
     own = cells[np.searchsorted(earlier, around[known])]
-    cosines[known, own] = with_others(points[around[known]], sums[own])
-    rivals, margins = cosines.max(axis=1, initial=0), np.zeros(0)
+    cosines[known, own] = with_others(points[known], sums[own])
+    rivals, inside = cosines.max(axis=1, initial=0), np.isin(around, rows)
     for _ in range(3):
-        total, inside = window.texts[rows].astype(np.float32) @ points[rows], np.isin(around, rows)
-        suits = points[around] @ unit(total)
-        suits[inside] = with_others(points[around[inside]], np.tile(total, (inside.sum(), 1)))
-        rows, margins = around[suits > rivals], (suits - rivals)[suits > rivals]
-    return rows, float(np.average(margins, weights=window.texts[rows] + 1e-9)) if len(rows) else 0.0
+        total = (window.texts[around] * inside).astype(np.float32) @ points
+        suits = points @ unit(total)
+        suits[inside] = with_others(points[inside], np.tile(total, (inside.sum(), 1)))
+        inside = suits > rivals
+    rows, texts = around[inside], window.texts[around[inside]] + 1e-9
+    if not len(rows) or np.average(suits[inside], weights=texts) < COHESION:
+        return rows, 0.0
+    return rows, float(np.average((suits - rivals)[inside], weights=texts))

@@ -13,7 +13,7 @@ from hdptopics.meaning.placing import Anchor, Means
 from hdptopics.meaning.space import Space
 from hdptopics.meaning.subtopics import Meaning, Subtopics
 from hdptopics.meaning.window import Window
-from hdptopics.tree import Leaves
+from hdptopics.tree import Tree
 
 Arrays = dict[str, np.ndarray]
 _SPARSE = ("data", "indices", "indptr")
@@ -69,8 +69,8 @@ class _File(NamedTuple):
         return matrix
 
 
-def restore(arrays: Arrays, meta: Mapping[str, Any], leaves: Leaves, hdp_shape: tuple[int, int]) -> Meaning:
-    (n_topics, n_words), n_subtopics, width = hdp_shape, len(leaves.ids), arrays["directions"].shape[1]
+def restore(arrays: Arrays, meta: Mapping[str, Any], tree: Tree, hdp_shape: tuple[int, int]) -> Meaning:
+    (n_topics, n_words), n_subtopics, width = hdp_shape, len(tree.leaves.ids), arrays["directions"].shape[1]
     file = _File(arrays)
 
     def subtopics(prefix: str) -> Subtopics:
@@ -91,7 +91,11 @@ def restore(arrays: Arrays, meta: Mapping[str, Any], leaves: Leaves, hdp_shape: 
         file.dense("space.topic_scale", np.float32, 1),
     )
     window = None if meta["window"] is None else _window(file, meta["window"], n_words, len(space.centre))
-    if window and (window.neighbours.max() >= len(window) or set(window.subtopics) != set(leaves.ids)):
+    if window and not (
+        window.neighbours.max() < len(window)
+        and window.documents.decisions.max() < tree.lineage.next_id
+        and set(window.subtopics) == set(tree.leaves.ids)
+    ):
         raise ValueError("its recent rows do not match its subtopics")
     exact, directions = subtopics(""), file.dense("anchors", np.float32, len(meta["anchored"]), width)
     anchors = {topic: Anchor(directions[at], least) for at, (topic, least) in enumerate(meta["anchored"])}

@@ -36,6 +36,11 @@ class Scene:
         links = neighbours.graph(found, cosines, window.texts)
         return cls(replace(window, neighbours=found), fitted, points, links, shares, trust)
 
+    def plain_points(self, rows: np.ndarray) -> np.ndarray:
+        """Some rows' points without the part that the `HDP` gives."""
+        plain = self.space._replace(topic_scale=0 * self.space.topic_scale)
+        return plain.points(self.window.documents[rows], self.shares[rows])
+
 
 def in_blocks(
     documents: Documents,

@@ -6,12 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from hdptopics.errors import InputError
-from hdptopics.meaning import cells, communities, learning, teaching
+from hdptopics.meaning import cells, learning, teaching
 from hdptopics.meaning.learning import Plan
 from hdptopics.meaning.scene import Scene
 from hdptopics.meaning.subtopics import LOOSE, Meaning, settle, topics_of, without_slight
 from hdptopics.tree import Tree
-from hdptopics.tree.joining import numbered
 
 
 def teach(
@@ -33,7 +32,10 @@ def teach(
         ids, own = np.unique(decided[seeds], return_inverse=True)
         usual = float(np.median(meaning.subtopics.means.closeness))
         found = teaching.categorise(scene.points, steps, scene.points[seeds], own, before, usual)
-        topics = _with_twins(scene, np.where(found >= 0, ids[found], topics), ids, tree)
+        found = teaching.with_remainders(scene.links, before, found, list(tree.fixed))
+        topics = np.where(found >= 0, ids[found], topics)
+    for topic in np.setdiff1d(list(tree.fixed), topics):  # the user's own topic is never taken whole
+        topics[before == topic] = topic
     topics = np.where(window.taught, decided, topics)
     fixed = np.array([*tree.fixed, *np.unique(decided[window.taught])], int)
     if len(seeds) and plan.reviews:  # what is left of the topics that gave rows may no longer hang together
@@ -73,15 +75,6 @@ def refine(scene: Scene, meaning: Meaning, tree: Tree, n_topics: int, plan: Plan
         own[second] = parts[second] = part
     learned, tree = settle(scene, tree, topics, plan.size(scene), plan.random(tree), parts=parts)
     return replace(learned, anchors=meaning.anchors, reviewed=meaning.reviewed), tree
-
-
-def _with_twins(scene: Scene, topics: np.ndarray, categories: np.ndarray, tree: Tree) -> np.ndarray:
-    """A category also takes what is left of a topic, if nothing tells that from the part which it took."""
-    kinds = communities.without_twins(numbered(topics), scene.window.documents.counts, scene.shares)
-    free = ~np.isin(topics, [*categories, *tree.fixed, LOOSE])
-    for category in categories[np.isin(categories, topics)].tolist():
-        topics[free & (kinds == kinds[np.argmax(topics == category)])] = category
-    return topics
 
 
 def _decisions(scene: Scene, tree: Tree) -> np.ndarray:

@@ -22,6 +22,7 @@ from hdptopics.tree.lineage import NEW, Succession, inherit
 LOOSE = -1  #: in place of a topic
 LONGEST = 1000  #: words, beyond which a text counts for no more
 KIN, LIKENESS = 10, 0.03  #: subtopics; and what all those links weigh, beside those of neighbours
+LONE = 0.8  #: the closeness of a subtopic with too few rows to show one
 STAND_INS = 3  #: pairs of rows for each saved subtopic
 
 
@@ -39,7 +40,7 @@ class Subtopics(NamedTuple):
         window, sums, n = scene.window, adder @ scene.points, adder.sum(axis=1)
         # From the mean cosine between two members follows that of one with the mean of the others.
         alike = np.clip((np.square(sums).sum(axis=1) - n) / np.maximum(n * (n - 1), 1), 0, 1)
-        closeness = alike * np.sqrt((n - 1) / (1 + np.maximum(n - 2, 0) * alike))
+        closeness = np.where(n < 3, LONE, alike * np.sqrt((n - 1) / (1 + np.maximum(n - 2, 0) * alike)))
         counts = csr_array(window.documents.counts, dtype=np.float32)
         weights = window.documents.weights * LONGEST / np.maximum(counts.sum(axis=1), LONGEST)
         words, phrases = (

@@ -5,7 +5,7 @@ from scipy.sparse import csr_array
 from scipy.special import softmax
 
 from hdptopics.encoders.encoder import unit
-from hdptopics.meaning.neighbours import reweighted
+from hdptopics.meaning.neighbours import reweighted, within
 from hdptopics.tree.joining import members, numbered
 
 NEAREST = 0.4  #: what a category's nearest seed counts for, beside their mean
@@ -15,7 +15,8 @@ BEST_ROWS = 10
 NEAR_BEST = 0.78  #: of the score of a category's best rows, that a row needs
 CLAIM = 0.02  #: of a topic's rows
 COMPLETENESS = 8  #: the power of the share of rows in claimed topics, by which the need falls there
-LEAST = 0.3  #: of the usual cosine: the score below which nothing is a category's
+LEAST = 0.45  #: of the usual cosine, that a category's best rows need; its others need a third of that
+FOOTHOLD, MINGLED = 0.15, 0.55  #: of a topic, that a category needs; and of the links that chance gives
 LESSON = 10  #: the rows that a corrected one counts as, for its neighbours
 TRUST = 1.8  #: seeds that the rows which a category has drawn count as
 
@@ -53,7 +54,7 @@ def categorise(
     smooth = spread(steps, scores)
     best = np.maximum(np.sort(smooth, axis=0)[-BEST_ROWS:].mean(axis=0), LEAST * usual)
     # Each category is judged by its own best rows, so that one near to everything does not win for that.
-    possible = (best > LEAST * usual) & (smooth > LEAST * usual / 2)
+    possible = (best > LEAST * usual) & (smooth > LEAST * usual / 3)
     fit = (possible * smooth / best).max(axis=1)
     covered = _covered(fit, numbered(topics))
     scores = np.where(possible.any(axis=0), scores * best.mean() / best, -9)
@@ -86,6 +87,23 @@ def _settled(
         odds = spread(steps, odds, (1 + trust) / 2)
         scores = (1 - trust) * given + trust * points @ unit(np.square(odds).T @ points).T
     return odds.argmax(axis=1)
+
+
+def with_remainders(links: csr_array, topics: np.ndarray, found: np.ndarray, spared: list[int]) -> np.ndarray:
+    """A category also takes what it left of a topic, if that is no subject of its own.
+
+    Such a remainder links to the part that was taken nearly as much as chance would have it.
+    """
+    found, inner = found.copy(), reweighted(links, within(links, topics))
+    degrees = inner.sum(axis=1)
+    for topic in np.setdiff1d(topics[found >= 0], spared):
+        rows = topics == topic
+        category = np.bincount(found[rows & (found >= 0)]).argmax()
+        taken, left = rows & (found == category), rows & (found < 0)
+        part = degrees[taken].sum() / (degrees[rows].sum() + 1e-9)
+        if part > FOOTHOLD and (inner @ taken)[left].sum() > MINGLED * part * degrees[left].sum():
+            found[left] = category
+    return found
 
 
 def follow(steps: csr_array, before: np.ndarray, after: np.ndarray, taught: np.ndarray) -> np.ndarray:

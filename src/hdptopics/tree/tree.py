@@ -122,7 +122,7 @@ class Tree:
                 f"These texts can give from {least} to {self.most_topics} topics{kept}, not {n_topics}."
             )
         groups = joining.cut(self._joins(self._units, self._aloof), self.most_topics, n_topics)
-        return self._grouped(groups[self._units], self.fixed)
+        return self._grouped(groups[self._units], frozenset(self.names))
 
     def renumbered(self) -> Self:
         """With ids from 0, largest topic first, and no past."""
@@ -163,6 +163,11 @@ class Tree:
         events = (Event(kind, topic, tuple(parents), *rest) for kind, topic, parents, *rest in meta["events"])
         lineage = Lineage(meta["next_id"], tuple(events), meta["update"])
         tree = cls(leaves, arrays["homes"], lineage, dict(meta["names"]), frozenset(meta["shaped"]))
+        by_leaf = (leaves.sizes, leaves.families, tree.homes, np.unique(leaves.heirs))
+        if any(part.shape != ids.shape for part in by_leaf) or not np.array_equal(
+            by_leaf[-1], range(len(ids))
+        ):
+            raise ValueError("its subtopics do not fit together")
         if set(lineage.successors().tolist()) != set(tree.homes[leaves.heirs].tolist()):
             raise ValueError("its topics do not match its events")
         return tree

@@ -10,11 +10,10 @@ from hdptopics.readers.part import key
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-COLUMNS = ("name", "description", "words", "example")
-#: Other headings that people give those columns.
-SYNONYMS = {
-    "category": "name", "label": "name", "code": "name", "topic": "name", "definition": "description",
-    "keywords": "words", "examples": "example", "text": "example",
+NAMES = ("name", "category", "label", "theme", "topic", "code")  #: headings of the names, the likeliest first
+ABOUT = ("description", "words", "example")
+SYNONYMS = dict.fromkeys(NAMES, "name") | {
+    "definition": "description", "keywords": "words", "examples": "example", "text": "example",
 }  # fmt: skip
 EXAMPLES = 5  #: typical texts that an exported category gets
 MOST_CATEGORIES, MOST_ROWS = 1000, 10_000
@@ -41,8 +40,8 @@ def read_codebook(codebook: Any) -> list[Category]:
     name = ""
     for record in filter(lambda record: any(record.values()), records):
         # A sheet often gives the name only beside the first of its examples.
-        if not (name := record.get("name") or name):
-            raise InputError("The codebook's first row has no name. It needs a column `name`.")
+        if not (name := record["name"] or name):
+            raise InputError("The codebook's first row has no `name`.")
         rows.setdefault(key(name), []).append(record | {"name": name})
     if not 0 < len(rows) <= MOST_CATEGORIES:
         raise InputError(f"A codebook needs from 1 to {MOST_CATEGORIES:,} names, and this has {len(rows):,}.")
@@ -78,21 +77,28 @@ def _records(codebook: Any) -> list[dict[str, str]]:
         codebook = [record for name, about in codebook.items() for record in _about(name, about)]
     elif isinstance(codebook, str) or not isinstance(codebook, Iterable):
         raise InputError("`codebook=` takes a DataFrame with a column `name`, a list of names, or a mapping.")
-    return [_record(each if isinstance(each, Mapping) else {"name": each}) for each in codebook]
+    return [
+        record
+        for each in codebook
+        for record in _row_records(each if isinstance(each, Mapping) else {"name": each})
+    ]
 
 
 def _about(name: str, about: Any) -> list[dict[str, Any]]:
-    if about is None or isinstance(about, str):
+    if isinstance(about, str) or not isinstance(about, Iterable):
         return [{"name": name, "description": about}]
-    return [{"name": name}, *({"name": name, "example": example} for example in about)]
+    return [{"name": name, "example": example} for example in ["", *about]]
 
 
-def _record(given: Mapping[Any, Any]) -> dict[str, str]:
-    cells = {
-        key(str(column)): "" if cell is None else " ".join(str(cell).split())
-        for column, cell in given.items()
-    }
-    if len(cells) == 1:
-        return {"name": next(iter(cells.values()))}
-    renamed = {SYNONYMS[column]: cells[column] for column in reversed(SYNONYMS) if column in cells} | cells
-    return {column: renamed[column] for column in COLUMNS if column in renamed}
+def _row_records(given: Mapping[Any, Any]) -> list[dict[str, str]]:
+    """A record for each filled cell, since a column may recur, as in "example 1" and "example 2"."""
+    headings = [key(str(column)).rstrip("0123456789 _.()") for column in given]
+    columns = [SYNONYMS.get(heading, heading) for heading in headings] if len(given) > 1 else ["name"]
+    cells = ["" if cell is None or cell != cell else " ".join(str(cell).split()) for cell in given.values()]
+    if "name" not in columns:
+        raise InputError(f"A codebook needs a column `name`. This has {', '.join(map(str, given))}.")
+    name = cells[
+        min(range(len(cells)), key=lambda at: NAMES.index(headings[at]) if headings[at] in NAMES else 99)
+    ]
+    about = [{column: cell} for column, cell in zip(columns, cells, strict=True) if column in ABOUT and cell]
+    return [{"name": name} | each for each in about or [{}]]

@@ -12,12 +12,13 @@ from hdptopics.meaning import learning
 from hdptopics.meaning.window import Window
 from hdptopics.models.hdp import HDP, checks
 from hdptopics.models.hdp.checkpoints import FilePath
-from hdptopics.models.topic_model import columns, steering, windows
+from hdptopics.models.topic_model import columns, drawing, steering, windows
 from hdptopics.models.topic_model.batch import Batch
 from hdptopics.models.topic_model.codebook import Category, read_codebook
+from hdptopics.models.topic_model.drawing import Draw
 from hdptopics.models.topic_model.fitted import Fitted, on_threads, scene_of
 from hdptopics.models.topic_model.job import Job
-from hdptopics.models.topic_model.reading import Draw, Reader
+from hdptopics.models.topic_model.reading import Reader
 from hdptopics.text.preparation import Counted, Preparation
 
 LONG = 1.5  #: passages in the median text, beyond which a text is too many things for one vector
@@ -35,7 +36,7 @@ def _first_window(batch: Batch, job: Job, needed: bool) -> tuple[Encoder, Window
     """The encoder, the window and a note. Counts and very long texts have no window unless `needed`."""
     if batch.texts is None:
         return NONE, windows.of_rows(batch.rows()) if needed else None, ""
-    text, draw = batch.learned.preparation, batch.texts.reduce(Draw.of, Draw.joined)
+    text, draw = batch.learned.preparation, drawing.draw(batch.texts)
     counted = text.count(draw.texts, job.text.tokenizer)
     if not (needed or batch.vectors) and job.encoder in ("auto", "none") and _are_long(counted, job):
         return (
@@ -96,7 +97,7 @@ def _next_window(state: Fitted, batch: Batch, job: Job, update: int) -> Window:
     if batch.texts is not None:
         reader = state.reader(job.text.tokenizer, job.threads.count)
         reader = replace(reader, text=batch.learned.preparation, decisions=())
-        return windows.of_texts(reader, batch, batch.texts.reduce(Draw.of, Draw.joined), update)
+        return windows.of_texts(reader, batch, drawing.draw(batch.texts), update)
     if state.encoder.dimensions:
         raise InputError("This model learned from the meaning of texts, so it needs texts, not counts.")
     return windows.of_rows(batch.rows(), update)
@@ -118,6 +119,6 @@ def _encoder(batch: Batch, draw: Draw, job: Job) -> tuple[Encoder, str]:
     if batch.vectors and not choice.function_of(job.encoder):
         return Encoder("vectors", batch.vectors.values.shape[1]), ""
     lengths = [text.count(" ") + 1 if isinstance(text, str) else len(text) for text in draw.texts]
-    words = np.clip(lengths, choice.LEAST_WORDS, choice.READ_WORDS).sum() * draw.n_rows / draw.copies.sum()
+    words = np.clip(lengths, choice.LEAST_WORDS, choice.READ_WORDS).sum() * draw.scale
     rules = batch.learned.preparation.rules
     return choose(job.encoder, rules.english if rules.languages else 1.0, words)

@@ -1,4 +1,4 @@
-"""Texts to `Documents`, and a bounded sample of a corpus's distinct texts."""
+"""Texts to `Documents`."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -11,13 +11,10 @@ from hdptopics.blocks.documents import UNDECIDED, Documents
 from hdptopics.core.threads import Threads
 from hdptopics.encoders import Encoder
 from hdptopics.errors import InputError
-from hdptopics.meaning.window import MOST_ROWS
 from hdptopics.text import kernels
 from hdptopics.text.preparation import Counted, Preparation
-from hdptopics.text.sample import size
 from hdptopics.text.tokens import Document, Tokenizer
 
-MOST_CHARACTERS = 40_000_000  #: in a sample
 STEP = 1000  #: texts that a contextual encoder reads between two reports of progress
 Callback = Callable[[str, int, int | None], object]
 
@@ -105,26 +102,3 @@ class Reader:
                     callback("Encoding", done + len(parts[-1]), len(prose))
         vectors[rows] = np.vstack([vectors[:0], *parts])[numbers]
         return vectors
-
-
-class Draw(NamedTuple):
-    """The distinct texts with the lowest keys, however the corpus is ordered or cut into blocks."""
-
-    keys: np.ndarray
-    texts: list[Document]
-    copies: np.ndarray
-    n_rows: int  #: of the corpus
-
-    @classmethod
-    def of(cls, texts: list[Document]) -> "Draw":
-        return cls(keys_of(texts), texts, np.ones(len(texts)), len(texts))._lowest()
-
-    def joined(self, other: "Draw") -> "Draw":
-        keys, copies = np.append(self.keys, other.keys), np.append(self.copies, other.copies)
-        return Draw(keys, self.texts + other.texts, copies, self.n_rows + other.n_rows)._lowest()
-
-    def _lowest(self) -> "Draw":
-        keys, firsts, inverse = np.unique(self.keys, return_index=True, return_inverse=True)
-        texts = [self.texts[row] for row in firsts[:MOST_ROWS].tolist()]
-        n_kept = min(len(texts), int(np.searchsorted(np.cumsum(list(map(size, texts))), MOST_CHARACTERS)) + 1)
-        return Draw(keys[:n_kept], texts[:n_kept], np.bincount(inverse, self.copies)[:n_kept], self.n_rows)

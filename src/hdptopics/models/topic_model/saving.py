@@ -78,7 +78,7 @@ def restore(arrays: Arrays, meta: Meta, version: int, tokenizer: Tokenizer | Non
             Encoder(**meta["encoder"] | {"probe": tuple(meta["encoder"]["probe"])}),
         )
         meaning = meta["meaning"] and meaning_file.restore(
-            *part("meaning"), tree.leaves, hdp.components_.shape
+            *part("meaning"), tree, (hdp.n_components_, hdp.n_features_in_)
         )
         categories = {
             topic: Category._make([*about, tuple(examples)])
@@ -96,6 +96,8 @@ def restore(arrays: Arrays, meta: Meta, version: int, tokenizer: Tokenizer | Non
 
 def _given(own: Encoder, given: Any) -> Encoder:
     """The model's own encoder, from the code or folder that its file lacks. Its probe checks it."""
+    if isinstance(given, str) and given in (own.name, "auto", own.model):
+        return own
     if own.name == "function" and (function := choice.function_of(given)):
         return replace(own, function=function)
     if own.name == "model" and isinstance(given, str | PathLike):

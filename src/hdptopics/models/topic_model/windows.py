@@ -15,9 +15,10 @@ from hdptopics.meaning import phrases
 from hdptopics.meaning.subtopics import settle, topics_of
 from hdptopics.meaning.window import MOST_ROWS, REMEMBERED, Window, is_short
 from hdptopics.models.topic_model.batch import Batch
+from hdptopics.models.topic_model.drawing import Draw
 from hdptopics.models.topic_model.fitted import Fitted, scene_of
 from hdptopics.models.topic_model.job import Job
-from hdptopics.models.topic_model.reading import Draw, Reader
+from hdptopics.models.topic_model.reading import Reader
 from hdptopics.text.bags import MAX_COPIES
 from hdptopics.text.preparation import Counted
 
@@ -28,11 +29,7 @@ def of_texts(reader: Reader, batch: Batch, draw: Draw, update: int, counted: Cou
     """The drawn texts that can have a topic, weighted to stand for the whole batch."""
     documents = reader.given(batch.vectors).documents(draw.texts, counted, callback=batch.callback)
     short = is_short(documents)
-    weights = (
-        np.where(short, draw.copies, np.minimum(draw.copies, MAX_COPIES))
-        * draw.n_rows
-        / max(draw.copies.sum(), 1)
-    )
+    weights = np.where(short, draw.copies, np.minimum(draw.copies, MAX_COPIES)) * draw.scale
     held = phrases.find(reader.text, draw.texts, reader.tokenizer)
     window = Window.of(
         replace(documents, weights=weights), np.where(short, draw.copies, 1).astype(int), update, held
