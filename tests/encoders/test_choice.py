@@ -31,7 +31,8 @@ from hdptopics.errors import InputError
 
 GERMAN = [
     f"{who} {what}"
-    for who in ("Der Zug nach Berlin", "Unser Bus in die Stadt", "Das Paket von meiner Mutter", "Die Rechnung für den Strom")
+    for who in ("Der Zug nach Berlin", "Unser Bus in die Stadt",
+                "Das Paket von meiner Mutter", "Die Rechnung für den Strom")
     for what in ("kommt schon wieder zu spät", "ist leider nicht gekommen", "war auch heute viel zu teuer")
 ]  # fmt: skip
 OFFLINE = """

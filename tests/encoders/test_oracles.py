@@ -62,7 +62,14 @@ def write_bert(folder, seed=0, prefix="", **settings):
     return weights
 
 
-def plain_bert(weights, text):
+def plain_vector(weights, text):
+    """The mean over the first two stretches."""
+    words, length = text.split(), PLACES - 2
+    stretches = filter(None, (words[:length], words[length : 2 * length]))
+    return np.vstack([plain_bert(weights, stretch) for stretch in stretches]).mean(axis=0)
+
+
+def plain_bert(weights, words):
     def dense(x, name):
         return x @ weights[f"{name}.weight"].T + weights[f"{name}.bias"]
 
@@ -70,7 +77,7 @@ def plain_bert(weights, text):
         x = (x - x.mean(axis=1, keepdims=True)) / x.std(axis=1, keepdims=True)
         return x * weights[f"{name}.LayerNorm.weight"] + weights[f"{name}.LayerNorm.bias"]
 
-    ids = [1, *map(PIECES.index, text.split()[: PLACES - 2]), 2]
+    ids = [1, *map(PIECES.index, words), 2]
     rows = {"word": ids, "position": range(len(ids)), "token_type": 0}
     x = normed(
         sum(weights[f"embeddings.{name}_embeddings.weight"][at] for name, at in rows.items()), "embeddings"
@@ -87,7 +94,7 @@ def plain_bert(weights, text):
         x = normed(
             x + dense(inner * (1 + erf(inner / 2**0.5)) / 2, f"{layer}.output.dense"), f"{layer}.output"
         )
-    return x.mean(axis=0)
+    return x
 
 
 def cosines(one, other):
@@ -99,7 +106,7 @@ def test_a_folder_gives_the_vectors_of_a_plain_bert(prefix, tmp_path):
     weights = write_bert(tmp_path / "bert", prefix=prefix)
     texts = [*TEXTS[:30], "parcel", " ".join(TEXTS[:9])]
     found = TopicModel(encoder=tmp_path / "bert").fit(TEXTS).documents(texts).vectors
-    expected = np.array([plain_bert(weights, text) for text in texts])
+    expected = np.array([plain_vector(weights, text) for text in texts])
     assert cosines(found, expected).min() > 0.999
     found, expected = (normalize(each) - normalize(each).mean(axis=0) for each in (found, expected))
     assert cosines(found, expected).min() > 0.98

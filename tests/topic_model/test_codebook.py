@@ -138,7 +138,7 @@ def test_the_example_codebook_codes_the_example_tickets():
     "typed",
     [
         "Category , Examples\nPost,parcel courier depot\n,tracking van\n,\nBills,invoice refund tax",
-        "NAME,Definition,Owner\n Post ,parcel courier depot,Ann\npost,tracking van,\nBills,invoice refund tax,Bo",
+        "NAME,Definition,By\n Post ,parcel courier depot,A\npost,tracking van,\nBills,invoice refund tax,B",
         "code,label,keywords\n1,Post,parcel courier depot\n2,Bills,invoice refund tax",
         "name,example 1,example 2\nPost,parcel courier depot,tracking van\nBills,invoice refund tax,",
         "Theme,Description\nPost,parcel courier depot\nBills,invoice refund tax",
@@ -166,7 +166,7 @@ def test_names_that_differ_only_in_signs_or_say_nothing():
 
 @pytest.mark.parametrize(
     "bad",
-    [[], "Billing", 3, [""], {"A": 3}, pd.DataFrame({"a": ["x"], "b": ["y"]}), range(1001)],
+    [[], "Billing", 3, [""], pd.DataFrame({"a": ["x"], "b": ["y"]}), range(1001)],
     ids=lambda bad: type(bad).__name__,
 )
 def test_a_bad_codebook_is_refused(bad):

@@ -55,7 +55,9 @@ def test_a_saved_model_gives_the_same_topics(encoder, tmp_path):
     model = survey_model(encoder)
     loaded = reopened(model, tmp_path)
     assert loaded.topics_.table() == model.topics_.table() and loaded.get_params() == model.get_params()
-    assert loaded.code(SURVEY).equals(model.code(SURVEY))
+    placed = ["topic", "label", "subtopic", "status"]  # only a checkpoint knows its own texts' neighbours
+    assert loaded.code(SURVEY)[placed].equals(model.code(SURVEY)[placed])
+    assert loaded.code(TEXTS).equals(model.code(TEXTS))
 
 
 def test_a_saved_model_goes_on_learning_with_its_ids(model, tmp_path):

@@ -20,8 +20,10 @@ from hdptopics import HDP, TopicModel
 from hdptopics.errors import InputError
 
 FOREIGN = {
-    "Russian": ("поезд вокзал билет вагон проводник рельсы перрон машинист", "врач больница укол таблетка палата медсестра диагноз рецепт"),
-    "German": ("Zug Bahnhof Fahrkarte Wagen Schaffner Gleis Verspätung Lokführer", "Arzt Krankenhaus Spritze Tablette Station Pfleger Diagnose Rezept"),
+    "Russian": ("поезд вокзал билет вагон проводник рельсы перрон машинист",
+                "врач больница укол таблетка палата медсестра диагноз рецепт"),
+    "German": ("Zug Bahnhof Fahrkarte Wagen Schaffner Gleis Verspätung Lokführer",
+               "Arzt Krankenhaus Spritze Tablette Station Pfleger Diagnose Rezept"),
     "Chinese": ("火车 车站 车票 车厢 铁路 站台 司机 晚点", "医生 医院 护士 药片 病房 诊断 处方 手术"),
 }  # fmt: skip
 
@@ -69,7 +71,7 @@ def test_books(encoder):
     books = [" ".join(rng.choice(rng.choice(theme(i % 3, 100), 70, replace=False), 5000)) for i in range(6)]
     model = TopicModel(encoder=encoder).fit(books)
     assert len(set(zip(model.predict(books), [0, 1, 2] * 2, strict=True))) == model.n_components_ == 3
-    assert "few texts (6)" in " ".join(model.notes_)
+    assert "only the broadest themes" in " ".join(model.notes_)
 
 
 def test_a_long_text_has_shares_of_its_subjects(model):

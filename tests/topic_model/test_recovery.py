@@ -1,5 +1,6 @@
 """Planted subjects come back, noise has none, and no input makes the topics collapse."""
 
+import re
 from itertools import product
 
 import numpy as np
@@ -83,11 +84,11 @@ def test_two_hundred_small_themes(encoder):
 
 
 @pytest.mark.parametrize(
-    ("n_rows", "length", "n_words"), [(30, 10, 90), (400, 3, 1000), (600, 4, 30), (600, 12, 300)]
+    ("n_rows", "length", "n_words"), [(30, 10, 90), (400, 3, 600), (600, 4, 30), (600, 12, 300), (900, 6, 600)]
 )
 def test_noise_is_one_topic(encoder, n_rows, length, n_words):
-    rng = np.random.default_rng(0)
-    rows = list(map(" ".join, rng.choice(rng.permutation(MADE_UP)[:n_words], (n_rows, length))))
+    rng, words = np.random.default_rng(0), sorted(set(re.findall(r"\b[a-z]{5,}\b", " ".join(SURVEY))))
+    rows = list(map(" ".join, rng.choice(rng.permutation(words)[:n_words], (n_rows, length))))
     assert TopicModel(encoder=encoder).fit(rows).n_components_ == 1
 
 

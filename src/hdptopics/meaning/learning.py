@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hdptopics.meaning import cells, communities, neighbours, news
+from hdptopics.meaning import cells, communities, neighbours, news, noise
 from hdptopics.meaning.placing import Anchor, Places
 from hdptopics.meaning.scene import Scene, with_others
 from hdptopics.meaning.space import direction
@@ -58,6 +58,8 @@ def redrawn(
         inner = neighbours.reweighted(inner, 1 + INERTIA * neighbours.within(inner, topics[rows]))
         penalty *= links[rows][:, rows].sum() / (inner.sum() + 1e-9)
         groups = communities.find(scene.points[rows], inner, penalty, resolution, random)
+        if free.all() and noise.is_noise(scene, groups, random):
+            groups[:] = 0
         drawn[rows] = next_id + communities.without_twins(
             groups, scene.window.documents.counts[rows], scene.shares[rows]
         )

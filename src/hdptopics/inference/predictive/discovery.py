@@ -87,7 +87,7 @@ def passing(tokens: Tokens, cluster_of: Ints, n_docs: float, need: float) -> lis
     """
     sizes = np.bincount(cluster_of, minlength=len(cluster_of))
     gains = mixture.gains(tokens, cluster_of, np.argsort(cluster_of, kind="stable")) + gammaln(sizes.clip(1))
-    best = np.argsort(sizes * np.log(n_docs / np.e) - gains)
+    best = np.argsort(sizes * (np.log(n_docs) - 1) - gains)
     best = best[sizes[best] >= LEAST_DOCUMENTS]
     gains = gains[best] + np.diff(gammaln(n_docs + 1 - np.r_[0, np.cumsum(sizes[best])]))
     n_passed = np.r_[0, np.cumsum(gains - max(need, LEAST_EVIDENCE))].argmax()

@@ -43,7 +43,7 @@ class Learner:
         self._totals = tables.sums(self.window.table)[0]
         if batch:
             self._totals += batch[0].T @ batch[1].astype(np.float64)
-        self._n_words_used = np.count_nonzero(self._totals)
+        self._n_words_used = int(np.count_nonzero(self._totals))
 
     @cached_property
     def _lengths(self) -> tuple[Floats, Ints]:
@@ -91,7 +91,8 @@ class Learner:
         self.window.rearrange(edit, splits, edit.posterior.counts)
         n_topics, weights = edit.posterior.n_topics, edit.posterior.weights.copy()
         self.in_window, self.changed = (
-            np.bincount(edit.target, values, n_topics) for values in (self.in_window, self.changed)
+            np.bincount(edit.target, values, n_topics).astype(np.float64)
+            for values in (self.in_window, self.changed)
         )
         self.failures = np.bincount(edit.target, self.failures, n_topics).astype(np.int64)
         self.failures[edit.target[[merge.kept for merge in merges]]] = 0
@@ -107,10 +108,10 @@ class Learner:
         """Make way for new topics, with these parts of β."""
         self.moves += [Move("born", tag, -1, gain) for tag, gain in enumerate(gains, self.posterior.next_tag)]
         self.posterior = with_newborn(self.posterior, weights)
-        self.failures, self.changed, self.in_window = (
-            np.pad(values, (0, len(weights))) for values in (self.failures, self.changed, self.in_window)
-        )
-        self.window.set_counts(np.pad(self.window.counts, ((0, 0), (0, len(weights)))))
+        more = 0, len(weights)
+        self.failures, self.changed = np.pad(self.failures, more), np.pad(self.changed, more)
+        self.in_window = np.pad(self.in_window, more)
+        self.window.set_counts(np.pad(self.window.counts, ((0, 0), more)))
 
     def add_topic(self, counts: Floats, n_docs: int, gain: float) -> None:
         """Add a topic with these word counts, for as long as the newest documents need to take it up."""

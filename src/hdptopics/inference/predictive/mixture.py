@@ -85,12 +85,12 @@ def regroup(tokens: Tokens, clusters: Clusters, alone: float, uniform: Floats) -
         for c in near[:n_near]:
             odds[c] *= clusters.n_docs[c] * np.exp(-length * clusters.decay[c])
             total += odds[c]
-        left, chosen = total * uniform[d] - alone, -1
+        left, chosen = total * uniform[d] - alone, np.int64(-1)
         for c in near[:n_near]:
             chosen = np.int64(c) if left > 0 else chosen
             left, odds[c] = left - odds[c], 1
         if chosen < 0:
-            chosen = d
+            chosen = np.int64(d)
             while clusters.n_docs[chosen]:
                 chosen = (chosen + 1) % n_docs
         clusters.of[d] = chosen

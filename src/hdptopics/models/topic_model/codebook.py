@@ -30,6 +30,11 @@ class Category(NamedTuple):
         """What says in general what belongs here."""
         return [text for text in (self.name.replace("_", " "), self.description, self.words) if text]
 
+    def extended(self, later: "Category") -> "Category":
+        """Examples add up, and a later wording replaces an earlier one."""
+        examples = tuple(dict.fromkeys(self.examples + later.examples))
+        return Category(later.name, later.description or self.description, later.words or self.words, examples)
+
 
 def read_codebook(codebook: Any) -> list[Category]:
     """From a DataFrame, a list of names or records, or a mapping of names to descriptions or examples."""

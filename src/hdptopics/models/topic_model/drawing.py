@@ -1,4 +1,4 @@
-"""A bounded sample of a corpus's distinct texts, which is the same however it is ordered or cut into blocks."""
+"""A bounded sample of a corpus's distinct texts, the same however it is ordered or cut into blocks."""
 
 from functools import partial
 from typing import NamedTuple

@@ -25,6 +25,10 @@ from hdptopics.readers.part import key
 def add_codebook(state: Fitted, categories: list[Category], job: Job) -> Fitted:
     """A category with the name of a topic that the user has named adds to that topic."""
     ids = _ids(state, [category.name for category in categories], state.tree.names)
+    categories = [
+        state.categories.get(topic, Category("")).extended(category)
+        for topic, category in zip(ids.tolist(), categories, strict=True)
+    ]
     seeds = [
         (text, topic, is_example)
         for category, topic in zip(categories, ids.tolist(), strict=True)
