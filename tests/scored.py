@@ -32,4 +32,6 @@ def findings_of(summary, texts=None, **parts):
 
 
 def days(first, last, step=1):
-    return np.arange(np.datetime64(first), np.datetime64(last) + 1, step)
+    return np.arange(
+        np.datetime64(first), np.datetime64(last) + np.timedelta64(1, "D"), np.timedelta64(step, "D")
+    )

@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from hdptopics.run import Run, load
 
 __all__ = ["HDP", "Run", "TopicModel", "load"]
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # Exports are lazy so that `hdptopics --help` loads neither Numba nor scikit-learn.
 _HOMES = {"HDP": "models.hdp", "TopicModel": "models.topic_model", "Run": "run", "load": "run"}

@@ -41,7 +41,7 @@ def test_changed_cells_of_the_sheet_are_corrections_that_hold_through_everything
 
 def test_a_sheet_from_before_other_steps_brings_only_its_own_edits(user, fitted):
     user.run("export", "run", "--out", "old.xlsx")
-    sheet, run = pd.read_excel("old.xlsx", index_col="row"), Run("run")
+    sheet, run = pd.read_excel("old.xlsx", index_col="row", engine="openpyxl"), Run("run")
     sheet.loc[1, "topic_label"] = sheet.loc[350, "topic_label"]
     sheet.to_excel("old.xlsx")
     run.label(fitted[4], "Four")

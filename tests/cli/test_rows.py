@@ -1,5 +1,7 @@
 """Listing, searching and exporting rows, held against pandas on documents.csv."""
 
+from functools import partial
+
 import openpyxl
 import pandas as pd
 import pytest
@@ -101,7 +103,11 @@ def test_the_command_lists_and_exports_the_unsure_rows(user, run):
     unsure = run.documents(unsure=True)
     listed = user.run("documents", "cut", "--unsure", "--limit", 1).stdout.splitlines()
     assert listed[1].endswith(unsure["text"][0]) and listed[-1] == f"1 of {len(unsure)} rows."
-    for name, read in (("u.csv", pd.read_csv), ("u.parquet", pd.read_parquet), ("u.xlsx", pd.read_excel)):
+    for name, read in (
+        ("u.csv", pd.read_csv),
+        ("u.parquet", pd.read_parquet),
+        ("u.xlsx", partial(pd.read_excel, engine="calamine")),
+    ):
         assert user.json("export", "cut", "--unsure", "--out", name)["rows"] == len(unsure)
         assert read(name)[["text", "topic", "row"]].to_dict() == unsure[["text", "topic", "row"]].to_dict()
     assert "own files" in user.refused("export", "cut", "--out", "cut/topics.csv")

@@ -1,12 +1,9 @@
 """Limits that a parent process or a container sets are kept."""
 
 import os
-import tomllib
-from pathlib import Path
 
 import psutil
 import pytest
-from packaging.requirements import Requirement
 
 from hdptopics.core import machine
 
@@ -62,19 +59,3 @@ def test_without_limits_the_host_counts(host):
     for files in ({}, unlimited | {"memory/memory.limit_in_bytes": str(2**63 - 4096)}):
         host(files)
         assert (machine.n_threads(), machine.memory()) == (64, psutil.virtual_memory().total)
-
-
-@pytest.mark.parametrize(
-    ("name", "with_wheels", "without"), [("numba", "0.62.1", "0.63"), ("llvmlite", "0.45.1", "0.46")]
-)
-def test_only_an_intel_mac_is_held_to_the_last_versions_with_wheels_for_it(name, with_wheels, without):
-    project = tomllib.loads((Path(__file__).parents[2] / "pyproject.toml").read_text())["project"]
-    wanted = [each for each in map(Requirement, project["dependencies"]) if each.name == name]
-
-    def allowed(version, processor):
-        mac = {"sys_platform": "darwin", "platform_machine": processor}
-        return all(
-            version in each.specifier for each in wanted if not each.marker or each.marker.evaluate(mac)
-        )
-
-    assert allowed(with_wheels, "x86_64") and not allowed(without, "x86_64") and allowed(without, "arm64")

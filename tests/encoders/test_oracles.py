@@ -148,9 +148,9 @@ def test_static_vectors_are_those_of_wordllama():
     pieces = read_tokenizer(folder / "tokenizers" / "l2_supercat_tokenizer_config.json")
     tokenizer = Mock(encode_batch=lambda texts, **_: [pieces.encode(*texts, add_special_tokens=False)])
     (table,) = load_file(folder / "weights" / "l2_supercat_256.safetensors").values()
-    theirs = wordllama.inference.WordLlamaInference(table, tokenizer)
+    theirs = wordllama.inference.WordLlamaInference(table, Mock(), tokenizer)
     texts = [text.lower() for text in [*SURVEY, "größe café 東京"] if text.replace(" ", "").isalnum()]
-    assert cosines(static.encode(texts), theirs.embed(texts, batch_size=1)).min() > 0.9999
+    assert cosines(static.encode(texts), np.vstack([theirs.embed(text) for text in texts])).min() > 0.9999
 
 
 def test_static_vectors_ignore_case_punctuation_and_company():

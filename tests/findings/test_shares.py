@@ -14,7 +14,7 @@ def trend_of(dates, period=None):
 
 
 def test_constant_shares_are_flat_with_counts_and_the_part_month_is_marked():
-    dates = np.append(days("2024-01-01", "2024-04-14"), np.datetime64("NaT"))
+    dates = np.append(days("2024-01-01", "2024-04-14"), np.datetime64("NaT", "D"))
     summary = summarise(np.tile([0.7, 0.3], (len(dates), 1)), dates=dates)
     trend = findings_of(summary).trend()
     assert trend.names == ["2024-01", "2024-02", "2024-03", "2024-04"]

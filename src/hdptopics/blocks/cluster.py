@@ -18,15 +18,14 @@ from dask.delayed import Delayed
 from distributed import Client, KilledWorker
 from scipy.sparse import csr_matrix
 
-from hdptopics.blocks.local import Blocks, Executor, Item, Result, ahead, stacked
-from hdptopics.blocks.spill import Block
+from hdptopics.blocks.local import Blocks, Executor, ahead, stacked
 from hdptopics.errors import InputError
 
 CONNECT_SECONDS = 4
 WORKER_SECONDS = 20
 
 
-class ClusterBlocks(Blocks[Block]):
+class ClusterBlocks[Block](Blocks[Block]):
     """`read` turns each delayed part into blocks, inside the task that works on them.
 
     What `map` makes stays on the workers. `heights` are the parts' numbers of rows, where they are known.
@@ -48,24 +47,27 @@ class ClusterBlocks(Blocks[Block]):
         for part in self._parts:
             yield from self._read(part.compute())
 
-    def each(self, function: Callable[[Block], Result]) -> Iterator[Result]:
+    def each[Result](self, function: Callable[[Block], Result]) -> Iterator[Result]:
         tasks = self._tasks(partial(_listed, function=function))
         for task in ahead((task.persist() for task in tasks), self._threads):
             yield from task.compute()
 
-    def map(self, function: Callable[[Block], Result]) -> "ClusterBlocks[Result]":
+    def map[Result](self, function: Callable[[Block], Result]) -> ClusterBlocks[Result]:
         tasks = self._tasks(partial(_listed, function=function))
         kept = dask.persist(*tasks)
         dask.compute(*map(dask.delayed(len), kept))  # until they are made, `tasks` must hold their step
         return ClusterBlocks(kept, threads=self._threads)
 
-    def reduce(
+    def reduce[Result](
         self, function: Callable[[Block], Result], combine: Callable[[Result, Result], Result]
     ) -> Result:
         results = self._tasks(partial(Blocks.reduce, function=function, combine=combine))
         join = dask.delayed(partial(_combine, combine), name="combine", pure=False)
         while len(results) > 1:  # a fixed tree, so that neither workers nor timing can change a sum
-            results = [*map(join, results[::2], results[1::2]), *results[len(results) // 2 * 2 :]]
+            results = [
+                *map(join, results[::2], results[1::2], strict=False),
+                *results[len(results) // 2 * 2 :],
+            ]
         return results[0].compute()
 
     def rows(self, function: Callable[[Block], np.ndarray], width: int) -> dask.array.Array:
@@ -91,7 +93,9 @@ class Cluster(Executor):
 
     remote = True
 
-    def blocks(self, read: Callable[[Item], Iterable[Block]], items: Iterable[Item]) -> Blocks[Block]:
+    def blocks[Item, Block](
+        self, read: Callable[[Item], Iterable[Block]], items: Iterable[Item]
+    ) -> Blocks[Block]:
         # As bytes, since Dask would search a tuple or a dataclass for tasks, and rebuild it.
         load = dask.delayed(_loads, name="item", pure=False)
         return ClusterBlocks([load(cloudpickle.dumps(item)) for item in items], read, self.threads)
@@ -136,13 +140,13 @@ def _loads(step: bytes) -> Any:
     return pickle.loads(step)
 
 
-def _run(
+def _run[Result, Block](
     read: Callable[[Any], Iterable[Block]], step: Callable[[Blocks[Block]], Result], part: Any
 ) -> Result:
     return step(Executor().blocks(read, [part]))
 
 
-def _listed(blocks: Blocks[Block], function: Callable[[Block], Result]) -> list[Result]:
+def _listed[Block, Result](blocks: Blocks[Block], function: Callable[[Block], Result]) -> list[Result]:
     return list(blocks.each(function))
 
 
@@ -150,7 +154,7 @@ def _stacked(blocks: Blocks[csr_matrix]) -> csr_matrix:
     return stacked(list(blocks))
 
 
-def _combine(combine: Callable[[Result, Result], Result], a: Result, b: Result) -> Result:
+def _combine[Result](combine: Callable[[Result, Result], Result], a: Result, b: Result) -> Result:
     """`combine` may write to its first argument, and a task may run twice."""
     return combine(copy(a), b)
 

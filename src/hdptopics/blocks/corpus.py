@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -15,9 +15,7 @@ from hdptopics.errors import InputError
 from hdptopics.inference.distinct import Distinct, distinct, row_hashes
 from hdptopics.inference.state import Floats
 
-Shared = TypeVar("Shared")
-Result = TypeVar("Result")
-Task = Callable[[csr_array, Shared, Threads], Result]
+type Task[Shared, Result] = Callable[[csr_array, Shared, Threads], Result]
 SHUFFLE_CELLS = 12_000_000  #: minibatches are dealt from slices of the corpus of about this size
 
 
@@ -27,13 +25,13 @@ class Shards(NamedTuple):
     source: Blocks[csr_array]
     threads: Threads
 
-    def reduce(
+    def reduce[Shared, Result](
         self, task: Task[Shared, Result], shared: Shared, combine: Callable[[Result, Result], Result]
     ) -> Result:
         """The results of `task(block, shared, threads)`, combined in an order that the blocks decide."""
         return self.source.reduce(partial(_run, task, shared, self.threads), combine)
 
-    def rows(self, task: Task[Shared, Floats], shared: Shared, width: int) -> Any:
+    def rows[Shared](self, task: Task[Shared, Floats], shared: Shared, width: int) -> Any:
         """The same, for results that have one row for each document, stacked."""
         return self.source.rows(partial(_run, task, shared, self.threads), width)
 
@@ -42,7 +40,9 @@ class Shards(NamedTuple):
         return evened(self.source) if self.source.remote else iter(self.source)
 
 
-def _run(task: Task[Shared, Result], shared: Shared, threads: Threads, block: csr_array) -> Result:
+def _run[Shared, Result](
+    task: Task[Shared, Result], shared: Shared, threads: Threads, block: csr_array
+) -> Result:
     return task(block, shared, threads)
 
 
@@ -53,7 +53,7 @@ def open_shards(counts: Any, threads: Threads) -> Shards:
     return Shards(Blocks(CountBlocks(counts)), threads)
 
 
-def open_corpus(counts: Any, threads: Threads | None = None, seed: int = 0) -> "ShardedCorpus":
+def open_corpus(counts: Any, threads: Threads | None = None, seed: int = 0) -> ShardedCorpus:
     return ShardedCorpus(open_shards(counts, threads or Threads()), seed)
 
 
@@ -128,7 +128,7 @@ class ShardedCorpus:
             if len(order):
                 yield from (docs[chosen] for chosen in np.array_split(order, math.ceil(len(order) / size)))
 
-    def reduce(
+    def reduce[Shared, Result](
         self, task: Task[Shared, Result], shared: Shared, combine: Callable[[Result, Result], Result]
     ) -> Result:
         return self._shards.reduce(task, shared, combine)

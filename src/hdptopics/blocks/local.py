@@ -6,20 +6,18 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import chain
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import numpy as np
 from scipy.sparse import vstack
 
-from hdptopics.blocks.spill import Block, Kept
+from hdptopics.blocks.spill import Kept
 from hdptopics.errors import InputError
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 AHEAD = 2  #: tasks for each thread that may be begun before their results are asked for
 
 
-class Blocks(Generic[Block]):
+class Blocks[Block]:
     """Blocks that can be read again and again. An iterator is read at once, and its blocks are kept.
 
     No result depends on the number of threads or workers.
@@ -34,7 +32,7 @@ class Blocks(Generic[Block]):
     def __iter__(self) -> Iterator[Block]:
         return iter(self._blocks)
 
-    def each(self, function: Callable[[Block], Result]) -> Iterator[Result]:
+    def each[Result](self, function: Callable[[Block], Result]) -> Iterator[Result]:
         """The result for each block, in order. Only a few are made before they are asked for."""
         if self._threads == 1:
             yield from map(function, self)
@@ -46,11 +44,11 @@ class Blocks(Generic[Block]):
         finally:
             pool.shutdown(cancel_futures=True)
 
-    def map(self, function: Callable[[Block], Result]) -> "Blocks[Result]":
+    def map[Result](self, function: Callable[[Block], Result]) -> Blocks[Result]:
         """The results, kept for further passes."""
         return Blocks(self.each(function), self._threads)
 
-    def reduce(
+    def reduce[Result](
         self, function: Callable[[Block], Result], combine: Callable[[Result, Result], Result]
     ) -> Result:
         """The results as one. `combine` takes the earlier blocks' result first, and may write to it."""
@@ -66,7 +64,7 @@ class Blocks(Generic[Block]):
             del result  # it may be as large as the model, and the next one is about to be made
         return total
 
-    def sum(self, function: Callable[[Block], Result]) -> Result:
+    def sum[Result](self, function: Callable[[Block], Result]) -> Result:
         return self.reduce(function, operator.add)
 
     def rows(self, function: Callable[[Block], np.ndarray], width: int) -> Any:
@@ -86,17 +84,19 @@ class Executor:
     threads: int = 1
     remote = False
 
-    def blocks(self, read: Callable[[Item], Iterable[Block]], items: Iterable[Item]) -> Blocks[Block]:
+    def blocks[Item, Block](
+        self, read: Callable[[Item], Iterable[Block]], items: Iterable[Item]
+    ) -> Blocks[Block]:
         """The blocks that `read` gives for each item. They are read afresh in each pass."""
         return Blocks(_Read(read, list(items)), self.threads)
 
-    def map(self, step: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+    def map[Item, Result](self, step: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
         """The result of `step` for each item, in order."""
         return self.blocks(_alone, items).each(step)
 
 
 @dataclass(frozen=True)
-class _Read(Generic[Item, Block]):
+class _Read[Item, Block]:
     read: Callable[[Item], Iterable[Block]]
     items: list[Item]
 
@@ -104,11 +104,11 @@ class _Read(Generic[Item, Block]):
         return chain.from_iterable(map(self.read, self.items))
 
 
-def _alone(item: Item) -> list[Item]:
+def _alone[Item](item: Item) -> list[Item]:
     return [item]
 
 
-def ahead(tasks: Iterable[Item], threads: int) -> Iterator[Item]:
+def ahead[Item](tasks: Iterable[Item], threads: int) -> Iterator[Item]:
     """The tasks in order, each given out once enough later ones are drawn to keep the threads busy."""
     waiting: deque[Item] = deque()
     for task in tasks:

@@ -6,13 +6,11 @@ import weakref
 from collections.abc import Iterator
 from itertools import islice
 from mmap import ACCESS_READ, ALLOCATIONGRANULARITY, mmap
-from typing import Generic, TypeVar
 
-Block = TypeVar("Block")
 BLOCKS_IN_MEMORY = 12
 
 
-class Kept(Generic[Block]):
+class Kept[Block]:
     """All but the first few blocks wait in a private temporary file.
 
     They are read through memory maps, which have no file position for threads or forked children to share.

@@ -6,12 +6,10 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from types import CodeType
-from typing import Any, TypeVar
+from typing import Any
 
 import numba
 from numba.core.caching import FunctionCache, IndexDataCacheFile
-
-Result = TypeVar("Result")
 
 # Not `fastmath=True`, which would assume that nothing is NaN or infinite.
 _OPTIONS: dict[str, Any] = {
@@ -22,7 +20,7 @@ _OPTIONS: dict[str, Any] = {
 }
 
 
-def kernel(function: Callable[..., Result]) -> Callable[..., Result]:
+def kernel[Result](function: Callable[..., Result]) -> Callable[..., Result]:
     """Compile on first call, cached on disk where any folder is writable and has room."""
     compiled: Any = numba.njit(**_OPTIONS)(function)
     with suppress(RuntimeError):  # no writable cache folder

@@ -1,7 +1,6 @@
 """Counters that threads share inside a kernel. Each is the first element of an int64 array.
 
-Whoever reads a count also sees all that was written before it was raised. Numba's cache does not notice
-edits to this file: delete `__pycache__` after changing it.
+Whoever reads a count also sees all that was written before it was raised.
 """
 
 from collections.abc import Callable

@@ -1,15 +1,13 @@
 """What inference asks of a corpus, wherever its rows are kept."""
 
 from collections.abc import Callable, Iterator
-from typing import Protocol, TypeVar
+from typing import Protocol
 
 from scipy.sparse import csr_array
 
 from hdptopics.core.threads import Threads
 from hdptopics.inference.distinct import Distinct
 
-Shared = TypeVar("Shared")
-Result = TypeVar("Result")
 FEW_DOCUMENTS = 100  #: below this, only the broadest topics can show
 
 
@@ -26,7 +24,7 @@ class Corpus(Protocol):
     def minibatches(self, size: int, seed: int) -> Iterator[csr_array]:
         """One shuffled pass over the non-empty documents, in near-equal minibatches."""
 
-    def reduce(
+    def reduce[Shared, Result](
         self, task: Callable[[csr_array, Shared, Threads], Result], shared: Shared,
         combine: Callable[[Result, Result], Result],
     ) -> Result:  # fmt: skip

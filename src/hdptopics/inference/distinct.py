@@ -76,7 +76,7 @@ class Distinct(NamedTuple):
     copies: Floats  #: how often each occurs
     hashes: Ints
 
-    def joined(self, other: "Distinct", max_cells: float = np.inf) -> "Distinct":
+    def joined(self, other: Distinct, max_cells: float = np.inf) -> Distinct:
         """The sample of both samples' documents together."""
         docs = vstack([self.docs, other.docs], format="csr")
         return lowest(docs, np.r_[self.copies, other.copies], np.r_[self.hashes, other.hashes], max_cells)

@@ -1,8 +1,7 @@
 """Sixteen float32 values as one Numba value, so that kernels can be written in whole vectors.
 
 LLVM maps them to whatever the processor has. Arrays are C-contiguous and addressed by flat,
-unchecked offsets, unless NUMBA_BOUNDSCHECK is set. Numba's cache does not notice edits to this
-file: delete `__pycache__` after changing it.
+unchecked offsets, unless NUMBA_BOUNDSCHECK is set.
 """
 
 import operator

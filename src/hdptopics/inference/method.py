@@ -1,6 +1,6 @@
 """What the estimator asks of a method. Each method is a module, and none of its steps changes its input."""
 
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol
 
 from scipy.sparse import csr_array
 
@@ -11,10 +11,9 @@ from hdptopics.inference.state import Floats, Move, Options, Posterior
 
 #: Each has the `posterior`, a `score`, the `documents` analysed so far, and whether a fit is `done`.
 AnyState = predictive.State | meanfield.State
-State = TypeVar("State", bound=AnyState)
 
 
-class Method(Protocol[State]):
+class Method[State: AnyState](Protocol):
     def start(self, corpus: Corpus, options: Options, threads: Threads) -> State:
         """The state before a fit's first round."""
 

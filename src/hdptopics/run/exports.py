@@ -55,11 +55,11 @@ class Ledger:
     files: dict[str, Written] = field(default_factory=dict)
 
     @classmethod
-    def read(cls, root: Path, path: Path) -> "Ledger":
+    def read(cls, root: Path, path: Path) -> Ledger:
         try:
             version, files = json.loads(path.read_bytes())
             return cls(root, path, version, {name: Written(*entry) for name, entry in files.items()})
-        except (FileNotFoundError, ValueError, TypeError):  # then no file is known to be ours
+        except FileNotFoundError, ValueError, TypeError:  # then no file is known to be ours
             return cls(root, path)
 
     def save(self) -> None:

@@ -45,7 +45,7 @@ class Record:
         return vars(self) | {"roles": vars(self.roles)}
 
     @classmethod
-    def restore(cls, fields: dict[str, Any]) -> "Record":
+    def restore(cls, fields: dict[str, Any]) -> Record:
         parts = [Part(*part) for part in fields["parts"]]
         return cls(**{**fields, "roles": Roles.restore(fields["roles"]), "parts": parts})
 
@@ -73,7 +73,7 @@ class Style(NamedTuple):
     title: str
     with_text: bool
 
-    def changed(self, title: str | None, with_text: bool | None) -> "Style":
+    def changed(self, title: str | None, with_text: bool | None) -> Style:
         return Style(title or self.title, self.with_text if with_text is None else with_text)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, TypeAlias, TypedDict
+from typing import TYPE_CHECKING, Any, Literal, TypedDict
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -13,8 +13,8 @@ if TYPE_CHECKING:
 Progress = Callable[[str, int, int | None], object]  #: a stage, how much of it is done, and of how much
 Records = list[dict[str, Any]]
 FilePath = str | PathLike[str]
-Input: TypeAlias = "FilePath | DataFrame"
-Inputs: TypeAlias = "Input | Sequence[Input]"
+type Input = FilePath | DataFrame
+type Inputs = Input | Sequence[Input]
 
 
 class Reading(TypedDict, total=False):

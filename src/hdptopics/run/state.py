@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from copy import copy
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from hdptopics.run import layout
 from hdptopics.run.record import Outline, Part, Record, Style, dumped
@@ -26,7 +26,6 @@ if TYPE_CHECKING:
 
 MOST_CALLED = 4
 
-T = TypeVar("T")
 Cache = dict[str, tuple[Any, Any]]  #: for each slot, the stamps that a value was made from, and the value
 
 
@@ -34,7 +33,7 @@ class State:
     def __init__(self, root: Path, store: Store, cache: Cache) -> None:
         self.root, self.store, self._cache = root, store, cache
 
-    def kept(self, slot: str, items: list[str], make: Callable[[], T], also: object = None) -> T:
+    def kept[T](self, slot: str, items: list[str], make: Callable[[], T], also: object = None) -> T:
         """What `make` gives, remembered between calls while these items, and `also`, stay the same."""
         stamps = [*map(self.store.stamps.get, items), also]
         found = self._cache.get(slot)

@@ -180,7 +180,7 @@ def create(path: Path) -> None:
 
 
 def _connect(path: Path, mode: str) -> sqlite3.Connection:
-    connection = sqlite3.connect(f"{path.absolute().as_uri()}?{mode}", BUSY_SECONDS, uri=True)
+    connection = sqlite3.connect(f"{path.absolute().as_uri()}?{mode}", timeout=BUSY_SECONDS, uri=True)
     connection.isolation_level = None
     try:
         connection.execute("SELECT count(*) FROM sqlite_schema")

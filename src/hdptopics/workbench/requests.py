@@ -1,26 +1,24 @@
 """The values in a request, checked."""
 
 import re
-from typing import Any, TypeVar
+from typing import Any
 
 from flask import request
 
 from hdptopics.errors import InputError
 
-T = TypeVar("T")
 
-
-def optional(name: str, kind: type[T]) -> T | None:
+def optional[T](name: str, kind: type[T]) -> T | None:
     """A value from the JSON body, or None if it is missing or blank."""
     value = _body().get(name)
     return None if value in (None, "") else _checked(name, value, kind)
 
 
-def required(name: str, kind: type[T]) -> T:
+def required[T](name: str, kind: type[T]) -> T:
     return _checked(name, _body().get(name), kind)
 
 
-def several(name: str, kind: type[T]) -> list[T]:
+def several[T](name: str, kind: type[T]) -> list[T]:
     return [_checked(name, value, kind) for value in optional(name, list) or []]
 
 
@@ -58,7 +56,7 @@ def _body() -> dict[str, Any]:
     return _checked("request", request.get_json(), dict)
 
 
-def _checked(name: str, value: object, kind: type[T]) -> T:
+def _checked[T](name: str, value: object, kind: type[T]) -> T:
     if not isinstance(value, kind) or isinstance(value, bool):
         raise InputError(f"The {name} is missing, or of the wrong kind.")
     return value

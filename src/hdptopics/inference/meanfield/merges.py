@@ -62,7 +62,7 @@ def merge_gain(posterior: Posterior, local: Local, pair: list[int], evidence: Ev
     scale = ((sizes(whole) + 1e-9) / (sizes(recent) + 1e-9)).min()
     # Two topics that are both absent would scale their noise up without limit.
     scale = min(scale, 2 * evidence.whole * posterior.sizes.sum() / local.usage.sum())
-    return min(gain, topic_gain(posterior, whole) + scale * documents)
+    return min(gain, float(topic_gain(posterior, whole) + scale * documents))
 
 
 def _cosines(columns: Floats) -> Floats:

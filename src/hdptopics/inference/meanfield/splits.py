@@ -107,7 +107,7 @@ def propose(
 
 def divide(past: Floats, children: Local) -> Floats:
     """Share a parent's earlier counts out, words x 2, by fitting the children's mixture to them."""
-    mixture = sizes(children.counts) / children.counts.sum()
+    mixture: Floats = sizes(children.counts) / children.counts.sum()
     lift = np.ones((len(past), 2))  # a word that the minibatch lacks favours neither
     lift[children.words] = children.counts / mixture + 0.5
     for _ in range(20):

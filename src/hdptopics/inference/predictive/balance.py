@@ -48,7 +48,9 @@ def _separated(docs: csr_array, copies: Floats) -> tuple[csr_array, Floats]:
     terms = docs.data * np.log(frequencies) - gammaln(docs.data + 1)
     chance = np.exp(np.minimum(gammaln(lengths + 1) + np.add.reduceat(terms, docs.indptr[:-1]), 0))
     _, same_length = np.unique(lengths, return_inverse=True)
-    draws = (np.bincount(same_length, copies)[same_length] - copies) * min(1, MOST_ADDED / copies.sum())
+    draws = (np.bincount(same_length, copies)[same_length] - copies) * np.minimum(
+        1, MOST_ADDED / copies.sum()
+    )
     times = np.clip(np.ceil(chance * draws), 1, copies).astype(np.int64)
     if times.max() == 1:
         return docs, copies

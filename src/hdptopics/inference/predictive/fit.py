@@ -28,7 +28,8 @@ LEAST_TOKENS = 200  #: for a topic of a random start to be kept
 
 def start(corpus: Corpus, options: Options, threads: Threads) -> State:
     docs, copies, _ = corpus.sample(SAMPLE_CELLS)
-    return replace(begin(docs, copies, corpus.n_docs, options, threads), sampled=copies.sum() < corpus.n_docs)
+    state = begin(docs, copies, corpus.n_docs, options, threads)
+    return replace(state, sampled=bool(copies.sum() < corpus.n_docs))
 
 
 def begin(docs: csr_array, copies: Floats, n_docs: float, options: Options, threads: Threads) -> State:

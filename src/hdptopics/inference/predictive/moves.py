@@ -27,8 +27,8 @@ _NO_ENTRIES = np.empty((0, 2), np.int32)
 def threshold(learner: Learner) -> float:
     """The gain that a new topic must bring. It follows the tokens searched, never the history."""
     lengths = learner.window.lengths
-    least = min(SMALL_GAIN, GAIN_PER_LENGTH * lengths.mean())
-    return float(max(least, GAIN_PER_TOKEN * lengths.sum()) / learner.options.resolution)
+    least = min(SMALL_GAIN, GAIN_PER_LENGTH * float(lengths.mean()))
+    return max(least, GAIN_PER_TOKEN * float(lengths.sum())) / learner.options.resolution
 
 
 def due(learner: Learner, tries: int = TRIES) -> Ints:
@@ -174,7 +174,7 @@ def _merges(learner: Learner, entries: list[Ints], tested: Ints, need: float, er
         for gain, pair in sorted(zip(gains, pairs, strict=True))
         if gain < MERGE_BELOW * need
     ]
-    for dead in np.flatnonzero(sizes < max(5, min(need, sizes.sum() * 1e-3) / 8)).tolist():
+    for dead in np.flatnonzero(sizes < max(5, min(need, float(sizes.sum()) * 1e-3) / 8)).tolist():
         heir = int(np.where(sizes > sizes[dead], in_words[dead], -1).argmax())
         if sizes[heir] > sizes[dead] and in_words[dead, heir] >= 0:
             found.append(Merge(heir, dead, 0.0))

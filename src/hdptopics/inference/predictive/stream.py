@@ -79,7 +79,7 @@ def _step(
     state: State, docs: csr_array, copies: Floats, options: Options, threads: Threads
 ) -> tuple[State, list[Move]]:
     n_docs = float(copies.sum())
-    docs, copies = balanced(docs, copies, state.posterior.sizes.sum(), state.posterior.n_docs)
+    docs, copies = balanced(docs, copies, float(state.posterior.sizes.sum()), state.posterior.n_docs)
     state, n_new = _before_batch(state, docs, n_docs, options.half_life), docs.shape[0]
     past, untested, unswept = state.posterior, state.untested + docs.nnz, state.unswept + docs.nnz
     recent = schedule.recent_cells(docs.nnz + state.docs.nnz)
