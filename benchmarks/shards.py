@@ -29,7 +29,7 @@ class Blocks:
     def __iter__(self) -> Iterator[sp.csr_matrix]:
         return map(sp.load_npz, self.paths)
 
-    def tenth(self) -> "Blocks":
+    def tenth(self) -> Blocks:
         return Blocks(self.paths[: len(self.paths) // 10])
 
 

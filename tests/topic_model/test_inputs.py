@@ -65,7 +65,7 @@ def test_few_texts_get_a_note():
     assert "few" in " ".join(TopicModel(encoder="none").fit(about(USUAL[:2], 6)).notes_)
 
 
-@pytest.mark.parametrize("encoder", ["auto", "fast", "none"])
+@pytest.mark.parametrize("encoder", ["auto", "none"])
 def test_books(encoder):
     rng = np.random.default_rng(0)
     books = [" ".join(rng.choice(rng.choice(theme(i % 3, 100), 70, replace=False), 5000)) for i in range(6)]

@@ -84,7 +84,8 @@ def test_two_hundred_small_themes(encoder):
 
 
 @pytest.mark.parametrize(
-    ("n_rows", "length", "n_words"), [(30, 10, 90), (400, 3, 600), (600, 4, 30), (600, 12, 300), (900, 6, 600)]
+    ("n_rows", "length", "n_words"),
+    [(30, 10, 90), (400, 3, 600), (600, 4, 30), (600, 12, 300), (900, 6, 600)],
 )
 def test_noise_is_one_topic(encoder, n_rows, length, n_words):
     rng, words = np.random.default_rng(0), sorted(set(re.findall(r"\b[a-z]{5,}\b", " ".join(SURVEY))))

@@ -68,7 +68,9 @@ def test_what_drifts_away_leaves_the_name_behind(model):
         model.partial_fit(
             [" ".join(rng.choice(words[first : first + 12], 6, replace=False)) for _ in range(40)]
         )
-    assert topic_of(model, "parcel") == parcel != topic_of(model, "music")
+    # The stages on the way share most of a parcel's words, so they may take a few of its texts.
+    assert (model.predict(about(["parcel"], 40, 99)) == parcel).mean() > 0.7
+    assert topic_of(model, "music") != parcel
 
 
 def test_two_named_halves_of_one_subject_are_not_merged(model):

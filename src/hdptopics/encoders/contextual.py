@@ -70,7 +70,7 @@ class Transformer:
 def transformer(folder: Path) -> Transformer:
     try:
         return Transformer(folder)
-    except (InputError, MemoryError):
+    except InputError, MemoryError:
         raise
     except Exception as error:  # three libraries read the files, and none lists its errors
         reason = str(error).strip().partition("\n")[0][:200]

@@ -30,7 +30,7 @@ def packed(vectors: Any, n_texts: int) -> np.ndarray:
     """Vectors, checked, in a byte a number. Only their directions are kept."""
     try:
         rows = np.asarray(vectors, np.float32)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise InputError("Vectors must be a table of numbers, with a row for each text.") from None
     if rows.ndim != 2 or len(rows) != n_texts or not 0 < rows.shape[1] <= MOST_DIMENSIONS:
         raise InputError(

@@ -24,7 +24,7 @@ class Variable(NamedTuple):
     unit: str = "per unit"
 
     @classmethod
-    def of(cls, column: pd.Series, baseline: object = None) -> "Variable":
+    def of(cls, column: pd.Series, baseline: object = None) -> Variable:
         """A `baseline` makes any column a category."""
         name, cells = str(column.name), columns.cells(column)
         if baseline is not None:
@@ -38,7 +38,7 @@ class Variable(NamedTuple):
                 return _time(name, columns.days(cells, name))
             return _category(name, cells, [])
 
-    def against(self, baseline: object) -> "Variable":
+    def against(self, baseline: object) -> Variable:
         """The same category with this level first."""
         levels, (wanted,) = self.levels or [], columns.cells([baseline])
         keys = [columns.group_key(level) for level in levels]
@@ -48,7 +48,7 @@ class Variable(NamedTuple):
         values = np.where(self.values == first, 0, self.values + (self.values < first))
         return self._replace(values=values, levels=[levels[first], *levels[:first], *levels[first + 1 :]])
 
-    def within(self, rows: np.ndarray) -> "Variable":
+    def within(self, rows: np.ndarray) -> Variable:
         """The same for some rows, with the levels that they have."""
         if self.levels is None:
             return self._replace(values=self.values[rows])

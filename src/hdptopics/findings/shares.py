@@ -28,7 +28,7 @@ class Shares:
     high: np.ndarray
 
     @classmethod
-    def of(cls, sums: Sums, names: list[str]) -> "Shares":
+    def of(cls, sums: Sums, names: list[str]) -> Shares:
         share = mean_shares(sums.cells)
         # A few rows that all miss a topic say nothing of its spread, so the corpus's is the floor.
         spread = np.maximum(_dispersion(sums.cells), _dispersion(sums.overall))

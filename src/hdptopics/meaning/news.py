@@ -48,7 +48,11 @@ def tested(scene: Scene, seeds: np.ndarray, recent: np.ndarray) -> News | None:
     """The subject around some rows, if it is news."""
     rows, margin = _gathered(scene, seeds, recent)
     nats = _surprise(scene.window, rows, recent) if margin > MARGIN else 0
-    return News(rows, nats) if nats else None
+    if not nats:
+        return None
+    own, subtopics = np.isin(np.arange(len(recent)), rows), scene.window.subtopics
+    beside = np.isin(subtopics, subtopics[rows]) & ~own & (scene.window.texts > 0) & ~scene.window.loose
+    return None if scene.are_twins(own, beside) else News(rows, nats)
 
 
 def _surprise(window: Window, rows: np.ndarray, recent: np.ndarray) -> float:
@@ -99,7 +103,7 @@ def _gathered(scene: Scene, rows: np.ndarray, recent: np.ndarray) -> tuple[np.nd
     for _ in range(3):
         total = (window.texts[around] * inside).astype(np.float32) @ points
         suits = points @ unit(total)
-        suits[inside] = with_others(points[inside], np.tile(total, (inside.sum(), 1)))
+        suits[inside] = with_others(points[inside], np.tile(total, (int(inside.sum()), 1)))
         inside = suits > rivals
     rows, texts = around[inside], window.texts[around[inside]] + 1e-9
     if not len(rows) or np.average(suits[inside], weights=texts) < COHESION:

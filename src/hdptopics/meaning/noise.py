@@ -24,10 +24,12 @@ def is_noise(scene: Scene, groups: np.ndarray, random: np.random.Generator) -> b
         return False
     read = counts[: np.count_nonzero(pairs <= PAIRS[1])]
     chance = np.mean([_recurring(random.permutation(read.indices), read.indptr) for _ in range(5)])
-    return _recurring(read.indices, read.indptr) < EXCESS * chance + ERRORS * (chance + 1) ** 0.5
+    return bool(_recurring(read.indices, read.indptr) < EXCESS * chance + ERRORS * (chance + 1) ** 0.5)
 
 
 def _recurring(words: np.ndarray, starts: np.ndarray) -> int:
-    """How many pairs of words meet more than once."""
-    held = csr_array((np.ones(len(words), np.float32), words, starts))
+    """How many pairs of words meet in more than one text."""
+    held = csr_array((np.ones(len(words), np.float32), words, starts), copy=True)
+    held.sum_duplicates()
+    held.data[:] = 1
     return int(np.count_nonzero(triu(held.T @ held, 1).data > 1))

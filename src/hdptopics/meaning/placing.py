@@ -45,7 +45,7 @@ class Places(NamedTuple):
     usual: float  #: cosine, of a row with its subtopic
 
     @classmethod
-    def of(cls, means: Means, leaves: Leaves, anchors: Mapping[int, Anchor]) -> "Places":
+    def of(cls, means: Means, leaves: Leaves, anchors: Mapping[int, Anchor]) -> Places:
         families, weights = numbered(leaves.families), (leaves.sizes[:, None] + 1).astype(np.float32)
         centres = direction(members(families) @ (means.directions * weights))
         held = [(np.flatnonzero(leaves.families == topic), anchor) for topic, anchor in anchors.items()]

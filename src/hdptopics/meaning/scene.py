@@ -10,6 +10,7 @@ from scipy.sparse import csr_array
 from hdptopics.blocks.documents import Documents
 from hdptopics.core.threads import Threads
 from hdptopics.meaning import neighbours, space
+from hdptopics.meaning.communities import without_twins
 from hdptopics.meaning.space import Space
 from hdptopics.meaning.window import Window
 
@@ -35,6 +36,12 @@ class Scene:
         found, cosines = neighbours.search(points, window.neighbours, threads)
         links = neighbours.graph(found, cosines, window.texts)
         return cls(replace(window, neighbours=found), fitted, points, links, shares, trust)
+
+    def are_twins(self, some: np.ndarray, others: np.ndarray) -> bool:
+        """Whether two sets of rows, given as masks, are one subject (see `communities.without_twins`)."""
+        rows = np.flatnonzero(some | others)
+        counts, shares = self.window.documents.counts[rows], self.shares[rows]
+        return bool(some.any() and others.any() and not without_twins(some[rows] * 1, counts, shares).any())
 
     def plain_points(self, rows: np.ndarray) -> np.ndarray:
         """Some rows' points without the part that the `HDP` gives."""

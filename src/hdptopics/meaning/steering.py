@@ -32,7 +32,7 @@ def teach(
         ids, own = np.unique(decided[seeds], return_inverse=True)
         usual = float(np.median(meaning.subtopics.means.closeness))
         found = teaching.categorise(scene.points, steps, scene.points[seeds], own, before, usual)
-        found = teaching.with_remainders(scene.links, before, found, list(tree.fixed))
+        found = teaching.with_remainders(scene, before, found, list(tree.fixed))
         topics = np.where(found >= 0, ids[found], topics)
     for topic in np.setdiff1d(list(tree.fixed), topics):  # the user's own topic is never taken whole
         topics[before == topic] = topic

@@ -6,6 +6,7 @@ from scipy.special import softmax
 
 from hdptopics.encoders.encoder import unit
 from hdptopics.meaning.neighbours import reweighted, within
+from hdptopics.meaning.scene import Scene
 from hdptopics.tree.joining import members, numbered
 
 NEAREST = 0.4  #: what a category's nearest seed counts for, beside their mean
@@ -89,19 +90,20 @@ def _settled(
     return odds.argmax(axis=1)
 
 
-def with_remainders(links: csr_array, topics: np.ndarray, found: np.ndarray, spared: list[int]) -> np.ndarray:
+def with_remainders(scene: Scene, topics: np.ndarray, found: np.ndarray, spared: list[int]) -> np.ndarray:
     """A category also takes what it left of a topic, if that is no subject of its own.
 
-    Such a remainder links to the part that was taken nearly as much as chance would have it.
+    Such a remainder links to the part that was taken nearly as much as chance would have it, or is its twin.
     """
-    found, inner = found.copy(), reweighted(links, within(links, topics))
+    found, inner = found.copy(), reweighted(scene.links, within(scene.links, topics))
     degrees = inner.sum(axis=1)
     for topic in np.setdiff1d(topics[found >= 0], spared):
         rows = topics == topic
         category = np.bincount(found[rows & (found >= 0)]).argmax()
         taken, left = rows & (found == category), rows & (found < 0)
         part = degrees[taken].sum() / (degrees[rows].sum() + 1e-9)
-        if part > FOOTHOLD and (inner @ taken)[left].sum() > MINGLED * part * degrees[left].sum():
+        mingled = (inner @ taken)[left].sum() > MINGLED * part * degrees[left].sum()
+        if part > FOOTHOLD and (mingled or scene.are_twins(taken, left)):
             found[left] = category
     return found
 

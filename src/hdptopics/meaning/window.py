@@ -97,6 +97,13 @@ class Window:
             self, documents=replace(self.documents, counts=counts, weights=self.documents.weights * kept)
         )
 
+    def recounted(self, keys: np.ndarray, counts: csr_matrix) -> Self:
+        """With these counts for the rows that have these keys."""
+        rows, sources = self.find(keys), np.arange(len(self))
+        sources[rows[rows >= 0]] = len(self) + np.flatnonzero(rows >= 0)
+        counts = vstack([self.documents.counts, counts], format="csr")[sources]
+        return replace(self, documents=replace(self.documents, counts=counts))
+
     def bounded(self, random: np.random.Generator) -> Self:
         """Rows leave at random, and their subtopic's others take their weight. No subtopic is emptied."""
         if len(self) <= MOST_ROWS:

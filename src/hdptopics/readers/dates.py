@@ -115,7 +115,7 @@ def _in_order(numbers: list[str], order: str) -> date | None:
 def _cached_readings(text: str) -> dict[str, date]:
     try:
         return _readings(text) if len(text) < 80 else {}
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         return {}
 
 

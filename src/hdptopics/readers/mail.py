@@ -81,7 +81,7 @@ def message(data: bytes) -> Message:
 def _moment(date: str) -> str:
     try:
         return parsedate_to_datetime(date).isoformat(" ")
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         return ""
 
 

@@ -88,7 +88,7 @@ def decoded(data: bytes, declared: str | None) -> str:
     """Text in the encoding that it declares, unless it is not."""
     try:
         return data.decode(declared or "utf-8")
-    except (LookupError, ValueError):
+    except LookupError, ValueError:
         return data.decode(_detected(data) or "utf-8", "replace")
 
 
@@ -198,7 +198,7 @@ class Source:
         """Blame the file for whatever a library's parser raises, since none lists its errors."""
         try:
             yield
-        except (InputError, KeyboardInterrupt, GeneratorExit, SystemExit):
+        except InputError, KeyboardInterrupt, GeneratorExit, SystemExit:
             raise
         except BaseException as error:  # a panic in Rust is not an Exception
             reason = str(error).strip().partition("\n")[0][:200].rstrip(".")

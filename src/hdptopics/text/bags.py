@@ -52,7 +52,7 @@ class Bag(NamedTuple):
         surplus[order[MAX_COPIES:]] = ordered[MAX_COPIES:] == ordered[:-MAX_COPIES]
         return surplus & (self.sizes >= SHORT) & (np.diff(self.starts) > 0)
 
-    def passages(self, passage_words: int | None) -> "Bag":
+    def passages(self, passage_words: int | None) -> Bag:
         """What is learned from: no surplus copies, no empty documents, and long ones thinned and cut up."""
         lengths = self._allowed()
         ids = copies.thinned(self.ids, self.starts, lengths)

@@ -115,7 +115,7 @@ def _mentions(tokens: Tokens, content: np.ndarray, free: np.ndarray) -> list[_Me
     )
     amounts = (spaced[after] & _units(tokens)[tokens.ids[after]]) | (initials & content[after])
     columns = tokens.words[tokens.ids[places]], heads, owners, amounts
-    return list(map(_Mention, *(column[kept].tolist() for column in columns)))
+    return list(map(_Mention, *(column[kept].tolist() for column in columns), strict=True))
 
 
 def _units(tokens: Tokens) -> np.ndarray:

@@ -16,7 +16,7 @@ class TermPlaces(NamedTuple):
     lengths: np.ndarray  # its number of tokens,
     negations: np.ndarray  # and the token that denies it, or -1
 
-    def only(self, which: np.ndarray) -> "TermPlaces":
+    def only(self, which: np.ndarray) -> TermPlaces:
         return TermPlaces(self.places[which], self.lengths[which], self.negations[which])
 
 

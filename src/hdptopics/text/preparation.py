@@ -28,7 +28,7 @@ class Counted(NamedTuple):
 
 
 class Learned(NamedTuple):
-    preparation: "Preparation"
+    preparation: Preparation
     training: Any  # the counts to learn topics from, as `HDP` takes them; None if there are none
     rows: Callable[[], Iterator[Counted]]  # the counts of each input row, in blocks
     evicted: np.ndarray  # columns that now stand for other words
@@ -100,7 +100,7 @@ class Preparation:
         }
 
     @classmethod
-    def restore(cls, arrays: dict[str, np.ndarray], meta: dict[str, Any]) -> "Preparation":
+    def restore(cls, arrays: dict[str, np.ndarray], meta: dict[str, Any]) -> Preparation:
         def array(name: str, kind: type, *shape: int) -> np.ndarray:
             return arrays[name].astype(kind).reshape(shape)  # kernels trust types and lengths
 

@@ -23,7 +23,7 @@ class Tokens(NamedTuple):
     forms: np.ndarray  # and whether it is a plain word (see `kernels`)
     starts: np.ndarray  # each document's first token, and then the number of tokens
 
-    def plain(self) -> "Tokens":
+    def plain(self) -> Tokens:
         """Without numbers, codes and single letters, which count as punctuation."""
         kept, gaps = np.flatnonzero(self.forms == kernels.PLAIN), kernels.plain_gaps(self.gaps, self.forms)
         ids, hashes, forms = self.ids[kept], self.hashes[kept], self.forms[kept]

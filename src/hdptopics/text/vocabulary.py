@@ -40,7 +40,7 @@ class Vocabulary:
 
     def grown(
         self, tally: TermCounts, least: Callable[[np.ndarray, np.ndarray], np.ndarray], max_words: int
-    ) -> tuple["Vocabulary", np.ndarray]:
+    ) -> tuple[Vocabulary, np.ndarray]:
         """The vocabulary with the batch's terms that now recur, and the columns that changed hands.
 
         `least` gives the number of texts that each term needs, from the terms and their hashes.
@@ -75,7 +75,7 @@ class Vocabulary:
         words = term.split(" ")
         return len(words) > 1 and (words[0] in self.negations or words[-1] in self.negations)
 
-    def extended(self, words: list[str]) -> "Vocabulary":
+    def extended(self, words: list[str]) -> Vocabulary:
         """The vocabulary with a column more for each of these words."""
         if (size := len(self) + len(words)) > MAX_WORDS:
             raise InputError(f"There are {size:,} words, and the limit is {MAX_WORDS:,}. Drop the rarest.")

@@ -32,7 +32,7 @@ class Succession(NamedTuple):
     heirs: dict[int, int]  #: for each retired id, the one that took most of it
 
     @classmethod
-    def of(cls, old: np.ndarray, new: np.ndarray, weights: np.ndarray, next_id: int) -> "Succession":
+    def of(cls, old: np.ndarray, new: np.ndarray, weights: np.ndarray, next_id: int) -> Succession:
         """From each item's id before and after."""
         live, parents, heirs = set(np.unique(new).tolist()), dict[int, int](), dict[int, int]()
         for before, after in _overlaps(old, new, weights):
@@ -71,7 +71,7 @@ class Lineage(NamedTuple):
     events: tuple[Event, ...] = ()
     update: int = 0  #: how many there have been
 
-    def after(self, succession: Succession, gains: Mapping[int, float] | None = None) -> "Lineage":
+    def after(self, succession: Succession, gains: Mapping[int, float] | None = None) -> Lineage:
         """The lineage with these changes. Topics with `gains` are born, wherever their first rows had been.
 
         The first topics are where the story starts, not events in it.

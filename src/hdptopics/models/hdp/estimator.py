@@ -24,7 +24,7 @@ from hdptopics.models.hdp.display import progress_line
 from hdptopics.models.hdp.fields import Arrays
 from hdptopics.models.hdp.model import Model, Progress
 
-_LOCKS: WeakKeyDictionary["HDP", RLock] = WeakKeyDictionary()  # kept outside, so that models can be pickled
+_LOCKS: WeakKeyDictionary[HDP, RLock] = WeakKeyDictionary()  # kept outside, so that models can be pickled
 
 
 def _fitted(read: Callable[[Model], Any], doc: str) -> Any:

@@ -29,7 +29,7 @@ class Lineage(NamedTuple):
     next_id: int
     events: tuple[Event, ...]
 
-    def after(self, moves: Iterable[Move], posterior: Posterior, update: int) -> "Lineage":
+    def after(self, moves: Iterable[Move], posterior: Posterior, update: int) -> Lineage:
         """The lineage once these moves have led to this posterior. New ids go to the larger topics first."""
         ids, events = dict(self.ids), []
         origins: dict[int, tuple[int | None, float]] = {}  # each new tag's parent id, and its gain

@@ -27,7 +27,7 @@ from hdptopics.text.preparation import Preparation
 from hdptopics.text.tokens import Document, Tokenizer
 
 Texts = Iterable[Any]
-_LOCKS: WeakKeyDictionary["Base", RLock] = WeakKeyDictionary()  # outside, so that models pickle
+_LOCKS: WeakKeyDictionary[Base, RLock] = WeakKeyDictionary()  # outside, so that models pickle
 
 
 class Base(BaseEstimator):

@@ -51,7 +51,7 @@ class LastBatch:
         learned, texts = self.batch.learned, self.batch.texts
         if texts is None:
             return Blocks(self.batch.rows())
-        return Blocks(map(self._reader.documents, texts, learned.rows()))
+        return Blocks(map(self._reader.documents, texts, learned.rows(), strict=True))
 
 
 def ready(texts: Blocks[list[Document]], vectors: Any) -> Known | None:

@@ -33,7 +33,9 @@ class Category(NamedTuple):
     def extended(self, later: "Category") -> "Category":
         """Examples add up, and a later wording replaces an earlier one."""
         examples = tuple(dict.fromkeys(self.examples + later.examples))
-        return Category(later.name, later.description or self.description, later.words or self.words, examples)
+        return Category(
+            later.name, later.description or self.description, later.words or self.words, examples
+        )
 
 
 def read_codebook(codebook: Any) -> list[Category]:

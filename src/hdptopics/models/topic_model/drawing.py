@@ -25,7 +25,7 @@ class Draw(NamedTuple):
     buckets: np.ndarray
 
     @classmethod
-    def of(cls, texts: list[Document]) -> "Draw":
+    def of(cls, texts: list[Document]) -> Draw:
         keys = keys_of(texts)
         return cls(keys, texts, np.ones(len(texts)), np.bincount(_bucket(keys), minlength=BUCKETS))._lowest()
 
@@ -34,11 +34,11 @@ class Draw(NamedTuple):
         """The rows of the corpus that each copy here stands for."""
         return float(self.buckets.sum() / max(self.copies.sum(), 1))
 
-    def joined(self, other: "Draw") -> "Draw":
+    def joined(self, other: Draw) -> Draw:
         keys, copies = np.append(self.keys, other.keys), np.append(self.copies, other.copies)
         return Draw(keys, self.texts + other.texts, copies, self.buckets + other.buckets)._lowest()
 
-    def _lowest(self) -> "Draw":
+    def _lowest(self) -> Draw:
         keys, firsts, inverse = np.unique(self.keys, return_index=True, return_inverse=True)
         texts = [self.texts[row] for row in firsts[:MOST_ROWS].tolist()]
         n_kept = min(len(texts), int(np.searchsorted(np.cumsum(list(map(size, texts))), MOST_CHARACTERS)) + 1)

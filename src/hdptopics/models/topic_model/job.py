@@ -24,7 +24,7 @@ class Job(NamedTuple):
     threads: Threads
 
     @classmethod
-    def of(cls, parameters: Mapping[str, Any], state: Fitted | None, threads: Threads) -> "Job":
+    def of(cls, parameters: Mapping[str, Any], state: Fitted | None, threads: Threads) -> Job:
         hdp = {name: parameters[name] for name in HDP().get_params()}
         options, wanted = checks.options(hdp), parameters["n_topics"]
         if wanted is not None:

@@ -86,6 +86,7 @@ def update(state: Fitted, batch: Batch, job: Job) -> Fitted:
         return replace(state, text=text, hdp=hdp, tree=columns.next_tree(tree, hdp, len(state.hdp.events_)))
     kept = 0.5 ** (window.documents.weights.sum() / job.half_life) if job.half_life else 1.0
     earlier = state.meaning.rows(tree.leaves).aged(len(text.vocabulary), learned.evicted, max(kept, 1e-6))
+    earlier = steering.with_seeds_recounted(earlier, state, text, job)
     with blas.one_thread():
         scene = scene_of(earlier.joined(window), text, hdp, job.threads)
         meaning, tree = learning.update(scene, state.meaning, tree, job.plan)

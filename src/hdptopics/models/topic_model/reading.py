@@ -68,7 +68,7 @@ class Reader:
             known.fill(documents.keys, decisions)
         return replace(documents, decisions=decisions)
 
-    def given(self, vectors: Known | None) -> "Reader":
+    def given(self, vectors: Known | None) -> Reader:
         """With vectors that the user has made."""
         if vectors is None:
             return self

@@ -20,6 +20,8 @@ from hdptopics.models.topic_model.job import Job
 from hdptopics.models.topic_model.reading import keys_of
 from hdptopics.models.topic_model.windows import keyed
 from hdptopics.readers.part import key
+from hdptopics.text.preparation import Preparation
+from hdptopics.text.tokens import Document
 
 
 def add_codebook(state: Fitted, categories: list[Category], job: Job) -> Fitted:
@@ -29,25 +31,38 @@ def add_codebook(state: Fitted, categories: list[Category], job: Job) -> Fitted:
         state.categories.get(topic, Category("")).extended(category)
         for topic, category in zip(ids.tolist(), categories, strict=True)
     ]
-    seeds = [
-        (text, topic, is_example)
-        for category, topic in zip(categories, ids.tolist(), strict=True)
-        for is_example, texts in ((0, category.wordings), (1, category.examples))
-        for text in texts
-    ]
-    texts, decisions, written = (list(column) for column in zip(*seeds, strict=True))
+    named = dict(zip(ids.tolist(), categories, strict=True))
+    texts, decisions, written, keys = _seeds(named)
     reader = state.reader(job.text.tokenizer, job.threads.count)
     vectors = reader.encoded(texts, keys_of(texts), np.ones(len(texts), bool))
-    documents = replace(reader.documents(texts, vectors=vectors), decisions=np.array(decisions))
-    # A wording is no one's text, and two categories may share one.
-    documents.keys[:] += np.where(written, 0, documents.decisions + 1).astype(np.uint64)
-    state = _taught(state, documents, np.array(written), ids.tolist(), job)
-    named = dict(zip(ids.tolist(), categories, strict=True))
+    documents = replace(reader.documents(texts, vectors=vectors), decisions=decisions, keys=keys)
+    state = _taught(state, documents, written, ids.tolist(), job)
     tree = replace(
         state.tree, names={**state.tree.names, **{topic: each.name for topic, each in named.items()}}
     )
     edits = (*state.edits, HandEdit("codebook", (len(categories),)))
     return replace(state, tree=tree, categories={**state.categories, **named}, edits=edits)
+
+
+def with_seeds_recounted(window: Window, state: Fitted, text: Preparation, job: Job) -> Window:
+    """A category's words may enter the vocabulary only when its subject comes."""
+    if not state.categories:
+        return window
+    texts, _, _, keys = _seeds(state.categories)
+    return window.recounted(keys, text.count(texts, job.text.tokenizer).matrix)
+
+
+def _seeds(categories: Mapping[int, Category]) -> tuple[list[Document], np.ndarray, np.ndarray, np.ndarray]:
+    """The wordings and examples; and each one's topic, whether a person wrote it as a text, and its key."""
+    seeds = [
+        # Two categories may share a wording, so its key has the name too.
+        (text, topic, is_example, text if is_example else f"{category.name}: {text}")
+        for topic, category in categories.items()
+        for is_example, texts in ((0, category.wordings), (1, category.examples))
+        for text in texts
+    ]
+    texts, topics, written, keyed_by = (list(column) for column in zip(*seeds, strict=True))
+    return texts, np.array(topics), np.array(written), keys_of(keyed_by)
 
 
 def correct(

@@ -35,14 +35,15 @@ function openOnSecondTap(event) {
 function bubble(disc) {
   const { topic, x, y, r } = disc;
   const story = `${topic.label}: ${sizeInWords(topic)}`;
-  const text = (line, i, all) => svg("text", { x, y: y + LINE * (i - (all.length - 1) / 2) + 4 }, line);
+  const text = (line, i, all) =>
+    svg("text", { x, y: y + LINE * (i - (all.length - 1) / 2) + 4, "aria-hidden": "true" }, line);
   const attributes = {
     href: addressOf(topic),
     "data-key": addressOf(topic),
-    "aria-label": story,
     onclick: openOnSecondTap,
   };
-  return svg("a", { ...attributes, ...tells(() => story) }, svg("circle", { cx: x, cy: y, r }), lines(disc).map(text));
+  const circle = svg("circle", { cx: x, cy: y, r, role: "img", "aria-label": story });
+  return svg("a", { ...attributes, ...tells(() => story) }, circle, lines(disc).map(text));
 }
 
 function island(theme, index) {

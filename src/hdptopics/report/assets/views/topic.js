@@ -32,7 +32,7 @@ function rail(current) {
     "drawn",
     () => {
       box.scrollTop = railScroll;
-      box.querySelector("[aria-current]").scrollIntoView({ block: "nearest" });
+      box.querySelector("[aria-current]")?.scrollIntoView({ block: "nearest" });
     },
     { once: true },
   );
