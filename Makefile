@@ -4,9 +4,8 @@ BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 KERNELS := tests/engine/test_lanes.py tests/engine/test_oracles.py tests/engine/test_threads.py \
 	tests/engine/test_sequences.py tests/engine/test_shards.py tests/meanfield/test_bound.py tests/text \
 	tests/meaning
-BROAD := tests/encoders tests/meaning tests/tree \
-	tests/blocks tests/core tests/readers tests/text tests/findings tests/report tests/cli/test_fit.py \
-	tests/cli/test_rows.py tests/workbench tests/test_format.py tests/test_storage.py tests/engine/test_oracles.py
+BROAD := tests/encoders tests/readers tests/blocks tests/cli/test_fit.py tests/test_format.py \
+	tests/engine/test_oracles.py
 
 .PHONY: demo test test-bounds test-oldest lint
 

@@ -32,6 +32,7 @@ def findings_of(summary, texts=None, **parts):
 
 
 def days(first, last, step=1):
-    return np.arange(
-        np.datetime64(first), np.datetime64(last) + np.timedelta64(1, "D"), np.timedelta64(step, "D")
-    )
+    """In the unit of `first`, which may be a month or a year."""
+    first = np.datetime64(first)
+    one = np.timedelta64(1, np.datetime_data(first.dtype)[0])
+    return np.arange(first, np.datetime64(last) + one, step * one)
