@@ -102,7 +102,7 @@ def _settle(state: State, model: "TopicModel", before: np.ndarray, *, place: boo
     scoring.keep_model(state, model)
     if place:
         scoring.place_again(state, model)
-    scoring.finish(state)
+    scoring.finish(state, scoring.code(state, state.record.parts, remember=True))
     return before != state.column("topic")
 
 
