@@ -1,6 +1,9 @@
 """Kernels that sweep the window's cells, whose responsibilities are kept in `slots`."""
 
+from typing import Any
+
 import numpy as np
+from numba.extending import register_jitable
 
 from hdptopics.core.jit import kernel
 from hdptopics.inference import atomics
@@ -17,7 +20,14 @@ from hdptopics.inference.lanes import (
     store,
     total,
 )  # fmt: skip
-from hdptopics.inference.predictive.slots import STEPS, first_draw, load_groups, load_shares, store_slots
+from hdptopics.inference.predictive.slots import (
+    STEPS,
+    first_draw,
+    group_of,
+    load_groups,
+    load_shares,
+    store_slots,
+)
 from hdptopics.inference.state import Floats, Ints
 
 PATIENCE = 20_000  #: looks at the next task, some microseconds' worth, before a thread gives way
@@ -31,6 +41,12 @@ WORD_MARGIN = 0.5
 NEIGHBOURS = 4
 #: Each update overshoots by this much, which about halves the number of sweeps.
 OVERSHOOT = 0.5
+
+
+@register_jitable
+def _change(k: int, new: Any, gained: Any, old: Any, lost: Any) -> Any:
+    """What the topics from k on gain from a cell's new slots, less what they had from its old ones."""
+    return if_equal(new, group_of(k), gained, 0) - if_equal(old, group_of(k), lost, 0)
 
 
 @kernel
@@ -53,10 +69,8 @@ def reassign(
             store(sums, usage + k, zero)
         for u in range(indptr[d], indptr[d + 1]):
             groups, mass = load_groups(slots, u * LANES), load_shares(slots, u * LANES) * counts[u]
-            here = zero
             for k in range(0, width, LANES):
-                add_to(sums, usage + k, if_equal(groups, here, mass, zero))
-                here += LANES
+                add_to(sums, usage + k, if_equal(groups, group_of(k), mass, zero))
         left_out = np.float32(1 + margin * min((indptr[d + 1] - indptr[d] - 1) / NEIGHBOURS, 1))
         for k in range(0, width, LANES):
             own = load(sums, usage + k) * copies[d]
@@ -73,29 +87,24 @@ def reassign(
                 own_eta = eta - shares * (counts[u] * copies[d] + np.float32(WORD_MARGIN))
                 row, draw = words[u] * width, first_draw(u + seed)
                 ahead = words[np.uint64(min(u + AHEAD, len(words) - 1))] * width
-                seen, picked, here = zero, zero, zero
+                seen, picked = zero, zero
                 for k in range(0, width, LANES):
                     prefetch(table, ahead + k, False)
+                    here = group_of(k)
                     n = load(sums, usage + k) - if_equal(groups, here, own_tokens, zero)
                     s = load(table, row + k) + if_equal(groups, here, own_eta, eta)
-                    term = larger(s, eta) * load(sums, scale + k) * (larger(n, 0) + load(prior, k))
+                    term = larger(s, eta) * load(sums, scale + k) * larger(n + load(prior, k), load(prior, k))
                     seen += term
                     picked = if_less(seen * load(uniform, draw + k), term, here, picked)
-                    here += LANES
                 pushed = larger(seen * (1 + OVERSHOOT) - shares * OVERSHOOT * total(seen), 0)
                 steps = pushed * (np.float32(STEPS) / total(pushed)) + load(uniform, draw + width)
                 store_slots(fresh, (u - base) * LANES, picked, steps)
             for u in range(start, stop):
                 old, lost = load_groups(slots, u * LANES), load_shares(slots, u * LANES) * counts[u]
-                at, here = (u - base) * LANES, zero
+                at = (u - base) * LANES
                 new, gained = load_groups(fresh, at), load_shares(fresh, at) * counts[u]
                 for k in range(0, width, LANES):
-                    add_to(
-                        sums,
-                        usage + k,
-                        if_equal(new, here, gained, zero) - if_equal(old, here, lost, zero),
-                    )
-                    here += LANES
+                    add_to(sums, usage + k, _change(k, new, gained, old, lost))
 
         for k in range(0, width, LANES):
             add_to(sums, AFTER * width + k, load(sums, usage + k) * copies[d])
@@ -141,11 +150,10 @@ def recount(
         if len(slots):
             old, lost = load_groups(slots, u * LANES), load_shares(slots, u * LANES) * weights[u]
             store_slots(slots, u * LANES, new, shares * STEPS)
-        gained, here = shares * weights[u], zero
+        gained = shares * weights[u]
         for k in range(0, width, LANES):
             prefetch(table, ahead + k, True)
-            add_to(table, row + k, if_equal(new, here, gained, zero) - if_equal(old, here, lost, zero))
-            here += LANES
+            add_to(table, row + k, _change(k, new, gained, old, lost))
 
 
 @kernel

@@ -13,7 +13,7 @@ import numpy as np
 from numba import types
 from numba.extending import register_jitable
 
-from hdptopics.inference.lanes import FLOATS, INTS, LANES, SHORTS, VECTOR, access, every, intrinsic
+from hdptopics.inference.lanes import FLOATS, INTS, LANES, SHORTS, VECTOR, access, every, intrinsic, spread
 from hdptopics.inference.state import Ints
 
 STEPS = 256  #: a share is a whole number of these
@@ -22,6 +22,7 @@ _MOST_STEPS = (1 << _SHARE_BITS) - 1
 MAX_TOPICS = LANES << 16 - _SHARE_BITS
 NO_SLOTS: Ints = np.empty((0, LANES), np.uint16)
 
+_FLOATS = np.arange(MAX_TOPICS, dtype=np.float32)
 _STARTS = 4096
 #: Uniform numbers for the draws, kept short of 1 so that adding one never rounds a whole number up.
 UNIFORM = np.random.default_rng(0).random(_STARTS + MAX_TOPICS + LANES, np.float32) * np.float32(1 - 2**-12)
@@ -31,6 +32,12 @@ UNIFORM = np.random.default_rng(0).random(_STARTS + MAX_TOPICS + LANES, np.float
 def first_draw(key: int) -> int:
     """Where in `UNIFORM` the draws for this key start."""
     return key * 2654435761 >> 12 & _STARTS - 1
+
+
+@register_jitable
+def group_of(first: int) -> Any:
+    """What `load_groups` gives for the topics from `first` on. A table spares the arithmetic units."""
+    return spread(_FLOATS[np.uint64(first)])
 
 
 @register_jitable
