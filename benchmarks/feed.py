@@ -98,7 +98,9 @@ def newswire(stories: pd.DataFrame, encoder: str, verbose: bool) -> None:
                 (topics == event.topic).sum() for event in run.tree.events[known:] if event.kind == "born"
             ]
             if date in CRASH_DAYS and alerts:
-                crash.append(day["text"][topics == alerts[0].topic].str.contains(CRASH).mean() > 0.5)
+                rows = day[topics == alerts[0].topic]
+                crash.append(rows["text"].str.contains(CRASH).mean() > 0.5)
+                click.echo(f"  {date}, first alert: {'; '.join(rows['title'].str.lower())}")
             for alert in alerts if verbose or date in CRASH_DAYS else ():
                 click.echo(f"  {date} ({len(day)} rows) {alert.kind} {alert.label}: {alert.description}")
         click.echo(

@@ -111,7 +111,6 @@ def nips(folder: Path, quick: bool) -> list[Point]:
         f"moves from {TOPICS}": ours(train, passes, initial_topics=TOPICS),
         "moves from 1": ours(train, passes),
         "Gibbs (tomotopy)": peers.tomotopy_hdp(peers.Job(train, TOPICS, 0, 3 * passes), tuned=True),
-        "franchise (gensim)": peers.gensim_hdp(peers.Job(train, TOPICS, 0, max(1, passes // 5)), tuned=True),
     }
     return measure(runs, train.shape[0], test, None)
 

@@ -126,24 +126,6 @@ def topica_hdp(job: Job, tuned: bool) -> Iterator[Snapshot]:
     return _topica(topica.HDP(seed=job.seed, **settings), job, iters=job.iterations)
 
 
-def gensim_hdp(job: Job, tuned: bool) -> Iterator[Snapshot]:
-    """An iteration is a pass over the corpus. It has one thread only, and by default 150 topics."""
-    from gensim.matutils import Sparse2Corpus
-    from gensim.models import HdpModel
-    from gensim.utils import FakeDict, grouper
-
-    settings = {"T": job.k, "eta": 0.3, "kappa": 0.6, "tau": 1, "alpha": 5, "gamma": 5} if tuned else {}
-    corpus = list(Sparse2Corpus(job.train, documents_columns=False))
-    words, clock = FakeDict(job.train.shape[1]), Clock()
-    model = HdpModel(corpus, words, max_chunks=1, random_state=job.seed, **settings)  # one chunk is free
-    for start, end in _stages(job.iterations):
-        with clock:
-            for chunk in grouper(corpus * (end - start), model.chunksize):
-                model.update_chunk(chunk)
-            model.update_expectations()
-        yield Snapshot(end, clock.seconds, model.get_topics(), model.m_lambda_sum.copy())
-
-
 def sklearn_model(job: Job) -> Any:
     """scikit-learn's online LDA. Its minibatches are large enough to be worth sharing between processes."""
     from sklearn.decomposition import LatentDirichletAllocation
@@ -194,7 +176,5 @@ PEERS = {
     "tomotopy-hdp-tuned": Tool(partial(tomotopy_hdp, tuned=True)),
     "topica-hdp": Tool(partial(topica_hdp, tuned=False), k=0),
     "topica-hdp-tuned": Tool(partial(topica_hdp, tuned=True)),
-    "gensim-hdp": Tool(partial(gensim_hdp, tuned=False), pace=0.02, k=0),
-    "gensim-hdp-tuned": Tool(partial(gensim_hdp, tuned=True), pace=0.02),
     "hdptopics-finer": Tool(finer, k=0),
 }

@@ -15,7 +15,7 @@ import psutil
 Record = dict[str, Any]
 
 RESULTS = Path(__file__).parent / "results"
-PACKAGES = ("hdptopics", "numba", "numpy", "tomotopy", "topica", "gensim", "scikit-learn")
+PACKAGES = ("hdptopics", "numba", "numpy", "tomotopy", "topica", "scikit-learn")
 
 
 @cache

@@ -80,10 +80,6 @@ def newsgroups(root: Path) -> Rows:
 
 def arxiv(root: Path, every: int = 10) -> Rows:
     """One pass in time order. Every tenth batch is predicted before it is learned."""
-    from gensim.matutils import Sparse2Corpus
-    from gensim.models import HdpModel
-    from gensim.utils import FakeDict, grouper
-
     counts, rng = corpora.load(root / "arxiv")[0], np.random.default_rng(0)
     held = rng.random(counts.shape[0]) < 1000 / counts.shape[0]
     train, test = counts[~held], scoring.complete(counts[held], rng)
@@ -119,22 +115,6 @@ def arxiv(root: Path, every: int = 10) -> Rows:
     results["scikit-learn"] = follow(
         timed(lda.partial_fit), lambda: (lda.components_, lda.components_.sum(1))
     )
-    tuned = {"T": k, "eta": 0.3, "kappa": 0.6, "tau": 1, "alpha": 5, "gamma": 5}
-    # It scales its steps by the length of the corpus that it is made with, and learns one chunk of that.
-    sized = list(Sparse2Corpus(batches[0], documents_columns=False)) * len(batches)
-    hdp = HdpModel(sized, FakeDict(train.shape[1]), max_chunks=1, random_state=0, **tuned)
-
-    def gensim_learn(batch: sp.csr_matrix, clock: Clock) -> None:
-        documents = list(Sparse2Corpus(batch, documents_columns=False))
-        with clock:
-            for chunk in grouper(documents, hdp.chunksize):
-                hdp.update_chunk(chunk)
-
-    def gensim_topics() -> tuple[np.ndarray, np.ndarray]:
-        hdp.update_expectations()
-        return hdp.get_topics(), hdp.m_lambda_sum.copy()
-
-    results["gensim HDP"] = follow(gensim_learn, gensim_topics)
     for name, (score, seconds) in results.items():
         ratio = seconds / results["hdptopics"][1]
         yield f"arXiv, next batch, {name}: score, time", f"{score:.3f}, {seconds:.1f} s ({ratio:.1f}×)"
