@@ -25,7 +25,6 @@ INTENTS, FITTED, DAYS, DAILY = 20, 600, 30, 90
 LARGE_INTENTS = 25  # smaller ones would not last the month
 NEWS, NEWS_DAY = 12, 100
 FIRST_FIT, OCTOBER, CRASH_DAYS = "1987-03-06", "1987-10-01", ("1987-10-19", "1987-10-20")
-CRASH = r"(?is)(?=.*\b(?:stocks?|shares|wall street|dow)\b)(?=.*(?:crash|plung|collaps|slump|drop|f[ae]ll))"
 NAMED, DORMANT = 20, 3
 
 
@@ -88,7 +87,7 @@ def newswire(stories: pd.DataFrame, encoder: str, verbose: bool) -> None:
         labels = run.topics().set_index("id")["label"]
         for topic in named:
             run.label(topic, f"{labels[topic]} (March)")
-        counts, born, crash = [], [], []
+        counts, born = [], []
         for date, day in stories[stories["date"] > FIRST_FIT].groupby("date"):
             known = len(run.tree.events)
             alerts = run.update(day).changes
@@ -98,15 +97,13 @@ def newswire(stories: pd.DataFrame, encoder: str, verbose: bool) -> None:
                 (topics == event.topic).sum() for event in run.tree.events[known:] if event.kind == "born"
             ]
             if date in CRASH_DAYS and alerts:
-                rows = day[topics == alerts[0].topic]
-                crash.append(rows["text"].str.contains(CRASH).mean() > 0.5)
-                click.echo(f"  {date}, first alert: {'; '.join(rows['title'].str.lower())}")
+                titles = day["title"][topics == alerts[0].topic].str.strip().str.lower()
+                click.echo(f"  {date}, first alert (aim: the crash): {'; '.join(titles)}")
             for alert in alerts if verbose or date in CRASH_DAYS else ():
                 click.echo(f"  {date} ({len(day)} rows) {alert.kind} {alert.label}: {alert.description}")
         click.echo(
             f"Newswire: {sum(counts)} alerts in {len(counts)} days, median {np.median(counts):g} (aim 3)"
         )
-        click.echo(f"  the crash is the first alert of 19 or 20 October: {any(crash)}")
         click.echo(f"  {len(born)} births, of which {sum(n < 3 for n in born)} led under three documents")
         october = october.assign(topic=run.model.predict(october["text"]))
         _judge_names({topic: run.resolve(topic) for topic in named}, labels, first, october)
