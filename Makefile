@@ -1,4 +1,4 @@
-PYTHON ?= python3
+PYTHON ?= $(if $(shell command -v python3.14),python3.14,python3)
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 
 KERNELS := tests/engine/test_lanes.py tests/engine/test_oracles.py tests/engine/test_threads.py \
