@@ -81,7 +81,7 @@ def agreement(
 
 
 def speed(table: Path, peer: str | None, scratch: Path) -> None:
-    """Whole processes. Ours also write the run folder. A first, uncounted run fills Numba's cache."""
+    """Whole processes. Ours also write the run folder. A first, uncounted run of each fills its caches."""
     fit = [
         sys.executable,
         "-m",
@@ -94,8 +94,10 @@ def speed(table: Path, peer: str | None, scratch: Path) -> None:
         scratch / "run",
         "--overwrite",
     ]
-    measured(*fit, "--encoder", "fast")
-    theirs = measured(peer, PEER, scratch / "topics.json", table) if peer else (np.nan, np.nan)
+    measured(*fit)
+    theirs = (np.nan, np.nan)
+    for _ in range(2 if peer else 0):
+        theirs = measured(peer, PEER, scratch / "topics.json", table)
     click.echo("BERTopic: {:.1f} s, {:.0f} MB".format(*theirs))
     for encoder in ("auto", "fast", "none"):
         seconds, megabytes = np.median([measured(*fit, "--encoder", encoder) for _ in range(3)], axis=0)
