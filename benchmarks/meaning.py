@@ -96,8 +96,10 @@ def speed(table: Path, peer: str | None, scratch: Path) -> None:
     ]
     measured(*fit)
     theirs = (np.nan, np.nan)
-    for _ in range(2 if peer else 0):
-        theirs = measured(peer, PEER, scratch / "topics.json", table)
+    if peer:
+        bertopic = peer, PEER, scratch / "topics.json", table
+        measured(*bertopic)
+        theirs = measured(*bertopic)
     click.echo("BERTopic: {:.1f} s, {:.0f} MB".format(*theirs))
     for encoder in ("auto", "fast", "none"):
         seconds, megabytes = np.median([measured(*fit, "--encoder", encoder) for _ in range(3)], axis=0)

@@ -62,7 +62,7 @@ def _move(state: State, topics: dict[int, int]) -> Step:
     state.store.begin("move", action)
     state.put_by_id("decisions", state.by_id("decisions") | topics)
     state.record.pending = sorted({*state.record.pending, *topics})
-    scoring.finish(state, scoring.code(state, state.record.parts, remember=True))
+    _finish(state)
     return Step(action, _lines(state, topics.values()), len(topics))
 
 
@@ -102,8 +102,13 @@ def _settle(state: State, model: "TopicModel", before: np.ndarray, *, place: boo
     scoring.keep_model(state, model)
     if place:
         scoring.place_again(state, model)
-    scoring.finish(state, scoring.code(state, state.record.parts, remember=True))
+    _finish(state)
     return before != state.column("topic")
+
+
+def _finish(state: State) -> None:
+    """One edit by hand is often followed by another, so each part's results are remembered."""
+    scoring.finish(state, scoring.code(state, state.record.parts, remember=True))
 
 
 def _lines(state: State, topics: Iterable[int]) -> Records:

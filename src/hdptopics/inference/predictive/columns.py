@@ -14,6 +14,7 @@ from hdptopics.inference.lanes import (
 from hdptopics.inference.predictive.slots import (
     STEPS,
     first_draw,
+    group_of,
     load_groups,
     load_shares,
     pack,
@@ -35,10 +36,9 @@ def relabel(
     zero = spread(0)
     for u in range(first, last):
         groups, shares = load_groups(slots, u * LANES), load_shares(slots, u * LANES)
-        moving, here = zero, zero
+        moving = zero
         for k in range(0, len(affected), LANES):
-            moving += if_equal(groups, here, load(affected, k), zero)
-            here += LANES
+            moving += if_equal(groups, group_of(k), load(affected, k), zero)
         store_slots(before, 0, groups, shares * STEPS)
         store_slots(slots, u * LANES, groups * (1 - moving), shares * (1 - moving) * STEPS)
         bits = which_less(0, shares * moving)
