@@ -6,7 +6,14 @@ import pytest
 
 from hdptopics.inference import lanes
 from hdptopics.inference.lanes import LANES
-from hdptopics.inference.predictive.slots import MAX_TOPICS, STEPS, load_groups, load_shares, store_slots
+from hdptopics.inference.predictive.slots import (
+    MAX_TOPICS,
+    STEPS,
+    group_of,
+    load_groups,
+    load_steps,
+    store_slots,
+)
 
 
 @numba.njit
@@ -20,19 +27,22 @@ def calculate(a, b, out):
         lanes.add_to(out[3], i * LANES, y)
         lanes.store(out[4], i * LANES, lanes.exp(y * -87))
         lanes.store(out[5], i * LANES, lanes.spread(lanes.largest(y - 2)))
+        lanes.store(out[6], i * LANES, lanes.at_least(y - 0.5, 0.25) + lanes.at_least(y - 0.5, 0))
 
 
 @numba.njit
-def pack(groups, steps, slots, out):
-    for at in range(0, slots.size, LANES):
-        store_slots(slots, at, lanes.load(groups, at), lanes.load(steps, at))
-        lanes.store(out[0], at, load_groups(slots, at))
-        lanes.store(out[1], at, load_shares(slots, at))
+def pack(firsts, steps, slots, out):
+    for i, first in enumerate(firsts):
+        at = i * LANES
+        store_slots(slots, at, group_of(first), lanes.load(steps, at))
+        lanes.store(
+            out, at, lanes.if_equal(load_groups(slots, at), group_of(first), load_steps(slots, at), -1)
+        )
 
 
 def test_arithmetic():
     a = np.geomspace(1e-37, 1e38, 1000 * LANES).astype(np.float32).reshape(-1, LANES)
-    b, out = np.random.default_rng(0).random(a.shape, np.float32), np.empty((6, *a.shape), np.float32)
+    b, out = np.random.default_rng(0).random(a.shape, np.float32), np.empty((7, *a.shape), np.float32)
     calculate(a, b, out)
     x, y = a.astype(float), b.astype(float)
     np.testing.assert_allclose(out[0], np.log(x), rtol=2e-7, atol=1e-5)
@@ -41,14 +51,16 @@ def test_arithmetic():
     np.testing.assert_allclose(out[3], np.where(x < y, 1, np.maximum(y, 0.5)) + y, rtol=1e-6)
     np.testing.assert_allclose(out[4], np.exp((b * -87).astype(float)), rtol=1e-5)
     np.testing.assert_array_equal(out[5], (b - 2).max(1, keepdims=True).repeat(LANES, 1))
+    np.testing.assert_allclose(out[6], np.maximum(y - 0.5, 0.25) + np.maximum(y - 0.5, 0), rtol=1e-6)
 
 
 def test_every_group_and_share_survives_packing():
     grid = np.meshgrid(np.arange(0, MAX_TOPICS, LANES), np.arange(STEPS + 1))
-    groups, steps = (axis.astype(np.float32).ravel() for axis in grid)
-    out = np.empty((2, len(steps)), np.float32)
-    pack(groups, steps + np.float32(0.99), np.empty(len(steps), np.uint16), out)
-    np.testing.assert_array_equal(out, [groups, steps / STEPS])
+    firsts, steps = grid[0].ravel(), grid[1].repeat(LANES).astype(np.float32)
+    slots, out = np.empty(len(steps), np.uint16), np.empty_like(steps)
+    pack(firsts, steps + np.float32(0.99), slots, out)
+    np.testing.assert_array_equal(out, steps)
+    np.testing.assert_array_equal([slots >> 9, slots & 511], [firsts.repeat(LANES) // LANES, steps])
 
 
 @pytest.mark.parametrize("shape", [(1,), (3, 16), (0, 32)])

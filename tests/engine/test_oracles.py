@@ -127,7 +127,8 @@ def reassigned(window, d, prior, rule, smoothing):
         unpacked(window.slots[cells], len(prior)),
     )
     own, table = window.copies[d] * x[:, None] * old, window.counts.astype(float)
-    topics = (np.maximum(table[words] - own - 0.5 * old, 0) + rule.eta) / (
+    margin = np.clip(table.sum(0).mean() / 2000, 0.5, 1)
+    topics = (np.maximum(table[words] - own - margin * old, 0) + rule.eta) / (
         table.sum(0) - own.sum(0) + smoothing
     )
     left_out, r = 1 + rule.margin * min((len(x) - 1) / 4, 1), old.copy()

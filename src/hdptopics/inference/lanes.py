@@ -87,8 +87,13 @@ for _name, _instruction in {"add": "fadd", "sub": "fsub", "mul": "fmul", "truedi
     _define_operator(getattr(operator, "i" + _name), _instruction)
 
 
+def _compare(builder: Any, comparison: str, a: Any, b: Any) -> Any:
+    """As integers, which leaves the units that multiply free. Right if either number is not negative."""
+    return builder.icmp_signed(comparison, builder.bitcast(a, INTS), builder.bitcast(b, INTS))
+
+
 def _choose(comparison: str) -> Callable[..., Any]:
-    return lambda builder, a, b, yes, no: builder.select(builder.fcmp_ordered(comparison, a, b), yes, no)
+    return lambda builder, a, b, yes, no: builder.select(_compare(builder, comparison, a, b), yes, no)
 
 
 @intrinsic
@@ -99,18 +104,29 @@ def spread(_: Any, a: Any) -> Any:
 
 @intrinsic
 def if_less(_: Any, a: Any, b: Any, yes: Any, no: Any) -> Any:
-    """`yes` where a < b, else `no`."""
+    """`yes` where a < b, else `no`. They must not both be negative."""
     return _lanewise(_choose("<"))(a, b, yes, no)
 
 
 @intrinsic
 def if_equal(_: Any, a: Any, b: Any, yes: Any, no: Any) -> Any:
-    """`yes` where a == b, else `no`."""
+    """`yes` where a and b have the same bits, else `no`."""
     return _lanewise(_choose("=="))(a, b, yes, no)
 
 
 def _larger(builder: Any, a: Any, b: Any) -> Any:
-    return _choose(">")(builder, a, b, a, b)
+    return builder.select(builder.fcmp_ordered(">", a, b), a, b)
+
+
+@intrinsic
+def at_least(_: Any, a: Any, floor: Any) -> Any:
+    """The same as `larger`, but faster, for a floor that is not negative."""
+
+    def build(builder: Any, *pair: Any) -> Any:
+        a, floor = (builder.bitcast(value, INTS) for value in pair)
+        return builder.bitcast(builder.select(builder.icmp_signed(">", a, floor), a, floor), FLOATS)
+
+    return _lanewise(build)(a, floor)
 
 
 @intrinsic

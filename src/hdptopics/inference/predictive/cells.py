@@ -10,9 +10,9 @@ from hdptopics.inference import atomics
 from hdptopics.inference.lanes import (
     LANES,
     add_to,
+    at_least,
     if_equal,
     if_less,
-    larger,
     load,
     log,
     prefetch,
@@ -25,18 +25,19 @@ from hdptopics.inference.predictive.slots import (
     first_draw,
     group_of,
     load_groups,
-    load_shares,
+    load_steps,
     store_slots,
 )
 from hdptopics.inference.state import Floats, Ints
 
 PATIENCE = 20_000  #: looks at the next task, some microseconds' worth, before a thread gives way
 AHEAD = 8  #: cells by which a row of the table is asked for before its use
-BEFORE, AFTER, TABLES, USAGE, SCALE = range(5)  #: the rows of a chunk's sums; the last two are scratch
+BEFORE, AFTER, TABLES = range(3)  #: the rows of a chunk's sums
+STRIDE = 16  #: the most cells that are updated together
+#: The rows of a thread's scratch: N_j + αβ, 1 / (S⁻ + Wη), η times that, and each cell's running sums.
+USAGE, SCALE, FLOOR, RUNNING = range(4)
+SCRATCH_ROWS = RUNNING + STRIDE
 
-#: Neighbours have learned from a token's last share, and hand some of it back. So a margin beyond its
-#: own is left out of each count. Without it, short texts stay spread over many topics.
-WORD_MARGIN = 0.5
 #: With fewer other cells than this, a document's margin shrinks, or nothing of the document would be left.
 NEIGHBOURS = 4
 #: Each update overshoots by this much, which about halves the number of sweeps.
@@ -52,65 +53,80 @@ def _change(k: int, new: Any, gained: Any, old: Any, lost: Any) -> Any:
 @kernel
 def reassign(
     indptr: Ints, words: Ints, counts: Floats, copies: Floats, slots: Ints, first: int, last: int,
-    table: Floats, sizes: Floats, prior: Floats, live: Floats, eta: float, smoothing: float, margin: float,
-    uniform: Floats, with_tables: bool, seed: int, base: int, fresh: Ints, sums: Floats,
+    table: Floats, sizes: Floats, prior: Floats, live: Floats, eta: float, smoothing: float,
+    margin: float, word_margin: float, uniform: Floats, with_tables: bool, seed: int, base: int,
+    fresh: Ints, sums: Floats, scratch: Floats,
 ) -> None:  # fmt: skip
     """The local step for some documents. Writes cell u's slots to `fresh[u - base]`, and totals to `sums`.
 
     r_k ∝ (S⁻_wk + η) / (S⁻_k + Wη) × (N⁻_jk + αβ_k), where S⁻ leaves out the document, with all its
-    copies, and N⁻ leaves out one token and the `margin`. `smoothing` is Wη.
+    copies, and the `word_margin`. N⁻ leaves out one token and the `margin`. `smoothing` is Wη.
+    Indices are cast to unsigned, or Numba would test each for being negative.
     """
-    width, zero = table.shape[1], spread(0)
-    usage, scale = USAGE * width, SCALE * width
-    for k in range(0, usage, LANES):
+    width, zero, step = table.shape[1], spread(0), np.float32(1 / STEPS)
+    usage, scale, floor, running = USAGE * width, SCALE * width, FLOOR * width, RUNNING * width
+    for k in range(0, 3 * width, LANES):
         store(sums, k, zero)
     for d in range(first, last):
+        begin, end = np.int64(indptr[d]), np.int64(indptr[d + 1])
         for k in range(0, width, LANES):
-            store(sums, usage + k, zero)
-        for u in range(indptr[d], indptr[d + 1]):
-            groups, mass = load_groups(slots, u * LANES), load_shares(slots, u * LANES) * counts[u]
+            store(scratch, usage + k, zero)
+        for u in range(begin, end):
+            groups, weight = load_groups(slots, u * LANES), counts[np.uint64(u)] * step
+            mass = load_steps(slots, u * LANES) * weight
             for k in range(0, width, LANES):
-                add_to(sums, usage + k, if_equal(groups, group_of(k), mass, zero))
-        left_out = np.float32(1 + margin * min((indptr[d + 1] - indptr[d] - 1) / NEIGHBOURS, 1))
+                add_to(scratch, usage + k, if_equal(groups, group_of(k), mass, zero))
+        left_out = np.float32(1 + margin * min((end - begin - 1) / NEIGHBOURS, 1)) * step
+        n_copies = copies[d]
         for k in range(0, width, LANES):
-            own = load(sums, usage + k) * copies[d]
-            store(sums, scale + k, load(live, k) / (larger(load(sizes, k) - own, 0) + smoothing))
+            own = load(scratch, usage + k) * n_copies
+            inverse = load(live, k) / (at_least(load(sizes, k) - own, 0) + smoothing)
+            store(scratch, scale + k, inverse)
+            store(scratch, floor + k, inverse * eta)
+            add_to(scratch, usage + k, load(prior, k))
             add_to(sums, BEFORE * width + k, own)
 
         # N_j is corrected after each quarter of the document, so that cells need not wait for each other.
-        stride = min(max((indptr[d + 1] - indptr[d]) // 4, 1), 16)
-        for start in range(indptr[d], indptr[d + 1], stride):
-            stop = min(start + stride, indptr[d + 1])
+        stride = min(max((end - begin) // 4, 1), STRIDE)
+        start = begin
+        while start < end:  # a stride takes three loops, since the processor overlaps only short ones
+            stop = min(start + stride, end)
             for u in range(start, stop):
-                groups, shares = load_groups(slots, u * LANES), load_shares(slots, u * LANES)
-                own_tokens = shares * left_out
-                own_eta = eta - shares * (counts[u] * copies[d] + np.float32(WORD_MARGIN))
-                row, draw = words[u] * width, first_draw(u + seed)
+                groups, steps = load_groups(slots, u * LANES), load_steps(slots, u * LANES)
+                own = (counts[np.uint64(u)] * n_copies + word_margin) * step
+                row, at = words[np.uint64(u)] * width, running + (u - start) * width
                 ahead = words[np.uint64(min(u + AHEAD, len(words) - 1))] * width
-                seen, picked = zero, zero
+                seen = zero
                 for k in range(0, width, LANES):
                     prefetch(table, ahead + k, False)
-                    here = group_of(k)
-                    n = load(sums, usage + k) - if_equal(groups, here, own_tokens, zero)
-                    s = load(table, row + k) + if_equal(groups, here, own_eta, eta)
-                    term = larger(s, eta) * load(sums, scale + k) * larger(n + load(prior, k), load(prior, k))
-                    seen += term
-                    picked = if_less(seen * load(uniform, draw + k), term, here, picked)
-                pushed = larger(seen * (1 + OVERSHOOT) - shares * OVERSHOOT * total(seen), 0)
-                steps = pushed * (np.float32(STEPS) / total(pushed)) + load(uniform, draw + width)
+                    held = if_equal(groups, group_of(k), steps, zero)
+                    n = at_least(load(scratch, usage + k) - held * left_out, load(prior, k))
+                    s = at_least(load(table, row + k) - held * own, 0)
+                    seen += (s * load(scratch, scale + k) + load(scratch, floor + k)) * n
+                    store(scratch, at + k, seen)
+            for u in range(start, stop):
+                at, draw = running + (u - start) * width, first_draw(u + seed)
+                seen = load(scratch, at + width - LANES)
+                drawn, picked = seen * load(uniform, draw), zero
+                for k in range(LANES, width, LANES):
+                    picked = if_less(load(scratch, at + k - LANES), drawn, group_of(k), picked)
+                behind = total(seen) * np.float32(OVERSHOOT / (1 + OVERSHOOT) / STEPS)
+                pushed = at_least(seen - load_steps(slots, u * LANES) * behind, 0)
+                steps = pushed * (np.float32(STEPS) / total(pushed)) + load(uniform, draw + LANES)
                 store_slots(fresh, (u - base) * LANES, picked, steps)
             for u in range(start, stop):
-                old, lost = load_groups(slots, u * LANES), load_shares(slots, u * LANES) * counts[u]
-                at = (u - base) * LANES
-                new, gained = load_groups(fresh, at), load_shares(fresh, at) * counts[u]
+                weight, at = counts[np.uint64(u)] * step, (u - base) * LANES
+                old, lost = load_groups(slots, u * LANES), load_steps(slots, u * LANES)
+                new, gained = load_groups(fresh, at), load_steps(fresh, at)
                 for k in range(0, width, LANES):
-                    add_to(sums, usage + k, _change(k, new, gained, old, lost))
+                    add_to(scratch, usage + k, _change(k, new, gained, old, lost) * weight)
+            start = stop
 
         for k in range(0, width, LANES):
-            add_to(sums, AFTER * width + k, load(sums, usage + k) * copies[d])
+            add_to(sums, AFTER * width + k, (load(scratch, usage + k) - load(prior, k)) * n_copies)
         for k in range(0, width * with_tables, LANES):
             # Expected tables: P(N > 0) ≈ 1 − exp(−N), times the tables of N / P tokens.
-            n, a = larger(load(sums, usage + k), 1e-9), load(prior, k)
+            n, a = at_least(load(scratch, usage + k) - load(prior, k), 1e-9), load(prior, k)
             odds = n * (1 + n * (0.5 + n * (1 / 6 + n / 20)))
             present = odds / (1 + odds)
             add_to(
@@ -144,16 +160,16 @@ def recount(
     """
     width, zero = table.shape[1], spread(0)
     for i in range(len(mine)):
-        u, soon = mine[i], mine[min(i + AHEAD, len(mine) - 1)]
-        row, ahead, at = words[u] * width, words[soon] * width, (u - base) * LANES
-        new, shares, old, lost = load_groups(fresh, at), load_shares(fresh, at), zero, zero
+        u, soon = np.uint64(mine[i]), np.uint64(mine[np.uint64(min(i + AHEAD, len(mine) - 1))])
+        row, ahead, at = words[u] * width, words[soon] * width, (mine[i] - base) * LANES
+        new, gained, old, lost = load_groups(fresh, at), load_steps(fresh, at), zero, zero
+        weight = weights[u] * np.float32(1 / STEPS)
         if len(slots):
-            old, lost = load_groups(slots, u * LANES), load_shares(slots, u * LANES) * weights[u]
-            store_slots(slots, u * LANES, new, shares * STEPS)
-        gained = shares * weights[u]
+            old, lost = load_groups(slots, mine[i] * LANES), load_steps(slots, mine[i] * LANES)
+            store_slots(slots, mine[i] * LANES, new, gained)
         for k in range(0, width, LANES):
             prefetch(table, ahead + k, True)
-            add_to(table, row + k, _change(k, new, gained, old, lost))
+            add_to(table, row + k, _change(k, new, gained, old, lost) * weight)
 
 
 @kernel
@@ -161,8 +177,8 @@ def sweep(
     indptr: Ints, words: Ints, counts: Floats, copies: Floats, weights: Floats, slots: Ints,
     chunks: Ints, order: Ints, starts: Ints,
     seeds: Ints, table: Floats, sizes: Floats, vectors: Floats,
-    eta: float, smoothing: float, margin: float, uniform: Floats, with_tables: bool,
-    fresh: Ints, sums: Floats, seen: Floats, begun: Ints, ended: Ints,
+    eta: float, smoothing: float, margin: float, word_margin: float, uniform: Floats, with_tables: bool,
+    fresh: Ints, sums: Floats, seen: Floats, begun: Ints, ended: Ints, scratch: Floats,
 ) -> bool:  # fmt: skip
     """Help with a sweep, and say whether its last task has begun. If not, the wait for another was long.
 
@@ -191,8 +207,8 @@ def sweep(
         if i < n_chunks:
             reassign(
                 indptr, words, counts, copies, slots, chunks[at + i], chunks[at + i + 1],
-                table, vectors[0], vectors[1], vectors[2], eta, smoothing, margin, uniform,
-                with_tables, seeds[block], base, fresh, sums[i],
+                table, vectors[0], vectors[1], vectors[2], eta, smoothing, margin, word_margin, uniform,
+                with_tables, seeds[block], base, fresh, sums[i], scratch,
             )  # fmt: skip
         else:
             mine = order[starts[block, i - n_chunks] : starts[block, i - n_chunks + 1]]

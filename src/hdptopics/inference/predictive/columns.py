@@ -3,20 +3,13 @@
 import numpy as np
 
 from hdptopics.core.jit import kernel
-from hdptopics.inference.lanes import (
-    LANES,
-    first_lane,
-    if_equal,
-    load,
-    spread,
-    which_less,
-)
+from hdptopics.inference.lanes import LANES, first_lane, if_equal, load, spread, which_less
 from hdptopics.inference.predictive.slots import (
     STEPS,
     first_draw,
     group_of,
     load_groups,
-    load_shares,
+    load_steps,
     pack,
     store_slots,
     unpack,
@@ -26,32 +19,34 @@ from hdptopics.inference.state import Floats, Ints
 
 @kernel
 def relabel(
-    words: Ints, slots: Ints, affected: Floats, target: Ints, child: Ints, part: Ints,
-    parts: Floats, uniform: Floats, first: int, last: int, before: Ints,
+    words: Ints, slots: Ints, parts: Floats, target: Ints, uniform: Floats,
+    first: int, last: int, leaving: Ints,
 ) -> None:  # fmt: skip
-    """Rewrite some cells' slots for new columns. `before` is scratch for one cell.
+    """In some cells, topic k gives a share `parts[w, k]` to `target[k]`. `leaving` is scratch for one cell.
 
-    An `affected` topic k goes to column `target[k]`, but for a share `parts[part[k], w]` to `child[k]`.
+    If `parts` has one row, it is for all words.
     """
-    zero = spread(0)
+    width, zero = parts.shape[1], spread(0)
     for u in range(first, last):
-        groups, shares = load_groups(slots, u * LANES), load_shares(slots, u * LANES)
-        moving = zero
-        for k in range(0, len(affected), LANES):
-            moving += if_equal(groups, group_of(k), load(affected, k), zero)
-        store_slots(before, 0, groups, shares * STEPS)
-        store_slots(slots, u * LANES, groups * (1 - moving), shares * (1 - moving) * STEPS)
-        bits = which_less(0, shares * moving)
+        groups, held = load_groups(slots, u * LANES), load_steps(slots, u * LANES)
+        row, draw, part = words[np.uint64(u)] * width * (len(parts) > 1), first_draw(u), zero
+        for k in range(0, width, LANES):
+            part = if_equal(groups, group_of(k), load(parts, row + k), part)
+        store_slots(leaving, 0, groups, held * part + load(uniform, draw))
+        left = held - load_steps(leaving, 0)
+        store_slots(slots, u * LANES, if_equal(left, 0, zero, groups), left)
+        bits, cell = which_less(left, held), np.uint64(u)
         while bits:
             lane = first_lane(bits)
             bits &= bits - 1
-            k, steps = unpack(np.int64(before[lane]), lane)
-            draw = first_draw(u * LANES + lane)
-            moved = min(np.int64(parts[part[k], words[u]] * steps + uniform[draw]), steps)
-            for column, amount in ((target[k], steps - moved), (child[k], moved)):
-                other, kept = unpack(np.int64(slots[u, column % LANES]), column % LANES)
-                both = kept + amount  # two topics that share a lane draw for it
-                slots[u, column % LANES] = pack(column if uniform[draw + 1] * both < amount else other, both)
+            k, steps = unpack(np.int64(leaving[np.uint64(lane)]), lane)
+            column = target[np.uint64(k)]
+            place = np.uint64(column % LANES)
+            other, kept = unpack(np.int64(slots[cell, place]), column % LANES)
+            drawn = uniform[np.uint64(draw + LANES + lane)] * (
+                kept + steps
+            )  # two topics in a lane draw for it
+            slots[cell, place] = pack(column if drawn < steps else other, kept + steps)
 
 
 @kernel
@@ -67,7 +62,7 @@ def list_entries(
     for start in range(indptr[first], stop, 4):
         bits = 0
         for i in range(min(4, stop - start)):
-            bits |= which_less(least, load_shares(slots, (start + i) * LANES)) << i * LANES
+            bits |= which_less(least * STEPS, load_steps(slots, (start + i) * LANES)) << i * LANES
         while bits:
             u, lane = start + first_lane(bits) // LANES, first_lane(bits) % LANES
             bits &= bits - 1

@@ -86,7 +86,8 @@ def _test(state: State, options: Options, threads: Threads) -> State:
         return replace(learner.state(), score=score, stage="averaging")
     n_topics = learner.posterior.n_topics
     tries = schedule.tries(state.stage, n_topics)
-    n_moves = revise(learner, due(learner, tries), schedule.FIRST_ERRORS if n_topics == 1 else 0)
+    errors = schedule.FIRST_ERRORS if n_topics == 1 else 0
+    n_moves = revise(learner, due(learner, tries), errors, merging=state.stage == "checking")
     outcome = Round(n_topics, n_moves, len(due(learner, tries)))
     stage, checks = schedule.after(state.stage, state.checks, outcome)
     return replace(learner.state(), score=score, stage=stage, checks=checks)
@@ -95,7 +96,7 @@ def _test(state: State, options: Options, threads: Threads) -> State:
 def _settle(learner: Learner, rule: Rule) -> float:
     """Take a round's sweeps, and learn η. Returns the score."""
     state, window = learner.before, learner.window
-    times = schedule.sweeps(state.stage, window.n_docs, window.docs.nnz)
+    times = schedule.sweeps(state.stage, window.n_docs, window.docs.nnz, np.mean(state.failures == 0))
     learner.sweep(times if window.n_topics > 1 else 1, rule)
     eta, score = learn_eta(learner.present(), state.probe, state.docs, learner.threads)
     learner.posterior = replace(learner.posterior, eta=eta)

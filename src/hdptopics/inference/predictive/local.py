@@ -12,15 +12,15 @@ from hdptopics.inference.lanes import (
     LANES,
     add_to,
     aligned,
+    at_least,
     if_less,
-    larger,
     load,
     padded,
     spread,
     store,
     total,
 )  # fmt: skip
-from hdptopics.inference.predictive.slots import STEPS, UNIFORM, first_draw, store_slots
+from hdptopics.inference.predictive.slots import STEPS, UNIFORM, first_draw, group_of, store_slots
 from hdptopics.inference.predictive.window import cut
 from hdptopics.inference.state import Floats, Ints, Posterior
 
@@ -70,7 +70,7 @@ def _analyse(
                         others = load(scratch, width + k) - load(shares, at + k) * (
                             min(x, np.float32(1)) + margin
                         )
-                        term = load(topics, at + k) * (larger(others, 0) + load(prior, k))
+                        term = load(topics, at + k) * (at_least(others, 0) + load(prior, k))
                         store(scratch, 2 * width + k, term)
                         seen += term
                     inverse = np.float32(1) / total(seen)
@@ -79,7 +79,7 @@ def _analyse(
                         change = (share - load(shares, at + k)) * x
                         store(shares, at + k, share)
                         add_to(scratch, k, change)
-                        moved += larger(change, 0)
+                        moved += at_least(change, 0)
                     if len(likelihood):
                         likelihood[start + i] = total(seen) / (length - min(x, np.float32(1)) + alpha)
             if total(moved) <= settled * length:
@@ -93,7 +93,7 @@ def _analyse(
             for k in range(0, width, LANES):
                 share = load(shares, i * width + k)
                 seen += share
-                picked = if_less(seen * load(uniform, draw + k), share, k, picked)
+                picked = if_less(seen * load(uniform, draw + k), share, group_of(k), picked)
             store_slots(slots, (start + i) * LANES, picked, seen * STEPS + load(uniform, draw + width))
 
 

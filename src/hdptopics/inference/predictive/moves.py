@@ -10,7 +10,7 @@ from hdptopics.inference.predictive.schedule import TRIES
 from hdptopics.inference.predictive.window import Window
 from hdptopics.inference.state import Floats, Ints
 
-GAIN_PER_TOKEN = 3.5e-4  #: the threshold of a split, in nats for each token searched
+GAIN_PER_TOKEN = 3e-4  #: the threshold of a split, in nats for each token searched
 #: In a small corpus it is this for each token of a mean document instead, up to a limit.
 GAIN_PER_LENGTH, SMALL_GAIN = 0.3, 20.0
 MERGE_BELOW = 0.5  #: of that threshold; the gap keeps a split from being undone at once
@@ -54,7 +54,7 @@ def thin_out(learner: Learner, overlap: float, least_tokens: float = 0) -> int:
     return len(merges)
 
 
-def revise(learner: Learner, tested: Ints, errors: float, n_new: int = 0) -> int:
+def revise(learner: Learner, tested: Ints, errors: float, n_new: int = 0, merging: bool = True) -> int:
     """Test these topics, and make the moves that pass. Returns how many.
 
     A move must pass by `errors` standard errors. The first `n_new` documents are not yet any topic's past.
@@ -62,7 +62,7 @@ def revise(learner: Learner, tested: Ints, errors: float, n_new: int = 0) -> int
     if not len(tested):
         return 0
     entries, need, posterior = learner.window.entries(), threshold(learner), learner.posterior
-    merges = _merges(learner, entries, tested, need, errors)
+    merges = _merges(learner, entries, tested, need, errors) if merging else []
     capacity = learner.options.max_topics - posterior.n_topics + len(merges)
     spared = np.isin(posterior.tags, posterior.kept_whole) | (capacity <= 0)
     spared[[topic for merge in merges for topic in merge[:2]]] = True

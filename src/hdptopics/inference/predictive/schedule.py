@@ -29,12 +29,18 @@ AVERAGING = Rule(eta=0.25)  #: topics depend less on single documents
 QUICK = Rule(margin=3.0)  #: documents that get few sweeps would otherwise blur the topics
 COUNTING = Rule(eta=0.03, margin=2.0)
 
-SWEEPS = {"sorting": 6, "seeding": 6, "growing": 6, "checking": 24, "averaging": 36}
+SWEEPS = {"sorting": 6, "seeding": 6, "growing": 4, "checking": 10, "averaging": 18}
+FEW_CELLS = 200_000  #: below this, sweeps cost little and there are more: twice as many at a quarter of it
+DOUBLING = (
+    0.7  #: if this share of the topics is untested, they are about to be split, and get half the sweeps
+)
 LEARN_EVERY = 3  #: sweeps, for α, β and γ: on short texts, their tables cost a good part of a sweep
 LONG_DOCUMENT, MANY_DOCUMENTS = 200, 10_000  #: cells and documents, beyond which those numbers change
 LAST_REST = ((1e6, 4e6), (1, 120))  #: cells, and sweeps before the mean: large samples drift for longer
+LARGE_TOPIC = 2_000  #: tokens
 MAX_FIT_ROUNDS, MAX_CHECKS = 60, 12
-MANY_TOPICS = 30  #: for each so many, one move in a round is no reason to go on
+MANY_TOPICS = 30
+IGNORED = 1 / 12  #: among many topics, moves in this share of them are no reason to go on
 TRIES = 2  #: tests that a topic has after each change
 MAX_PASSES, PASS_TOKENS = 10, 1.2e8  #: counting takes two passes, or as many as read about this many tokens
 #: Standard errors by which a move must pass: the first of a fit, which says that the corpus is not noise,
@@ -47,10 +53,20 @@ RECENT_CELLS = 50_000  #: small batches pool this much evidence for a birth
 BIRTH_SWEEPS = 3
 
 
-def sweeps(stage: Stage, n_docs: int, n_cells: int) -> int:
+def sweeps(stage: Stage, n_docs: int, n_cells: int, untested: float = 0) -> int:
     """The sweeps of a round. Long documents settle slowly, and many documents do with fewer."""
     more, fewer = np.clip(n_cells / n_docs / LONG_DOCUMENT, 1, 2.5), np.clip(n_docs / MANY_DOCUMENTS, 1, 4)
-    return round(SWEEPS[stage] * float(np.sqrt(more / fewer)))
+    times = round(SWEEPS[stage] * float(np.sqrt(more / fewer * np.clip(FEW_CELLS / n_cells, 1, 4))))
+    return -(-times // 2) if stage == "growing" and untested > DOUBLING else times
+
+
+def word_margin(topic_size: float) -> float:
+    """The tokens that are left out of a word's counts, beyond its document's. Small topics can spare fewer.
+
+    Neighbours have learned from a token's last share, and hand some of it back. Without margins, short texts
+    stay spread over many topics.
+    """
+    return min(max(topic_size / LARGE_TOPIC, 0.5), 1)
 
 
 def last_rest(n_cells: int) -> int:
@@ -74,7 +90,7 @@ class Round(NamedTuple):
 
 def after(stage: Stage, checks: int, last: Round) -> tuple[Stage, int]:
     """The next stage, and the checks so far. Among many topics, some test is always about to pass."""
-    ignored = last.n_topics // MANY_TOPICS
+    ignored = int(last.n_topics * IGNORED) if last.n_topics >= MANY_TOPICS else 0
     if stage == "checking":
         checks += MAX_CHECKS // 2 if ignored else 1
     waiting = last.n_due > 4 * ignored

@@ -22,7 +22,7 @@ _MOST_STEPS = (1 << _SHARE_BITS) - 1
 MAX_TOPICS = LANES << 16 - _SHARE_BITS
 NO_SLOTS: Ints = np.empty((0, LANES), np.uint16)
 
-_FLOATS = np.arange(MAX_TOPICS, dtype=np.float32)
+_GROUPS = (np.arange(MAX_TOPICS, dtype=np.int32) // LANES << _SHARE_BITS).view(np.float32)
 _STARTS = 4096
 #: Uniform numbers for the draws, kept short of 1 so that adding one never rounds a whole number up.
 UNIFORM = np.random.default_rng(0).random(_STARTS + MAX_TOPICS + LANES, np.float32) * np.float32(1 - 2**-12)
@@ -37,7 +37,7 @@ def first_draw(key: int) -> int:
 @register_jitable
 def group_of(first: int) -> Any:
     """What `load_groups` gives for the topics from `first` on. A table spares the arithmetic units."""
-    return spread(_FLOATS[np.uint64(first)])
+    return spread(_GROUPS[np.uint64(first)])
 
 
 @register_jitable
@@ -61,32 +61,32 @@ def whole(topics: Ints) -> Ints:
 
 @intrinsic
 def load_groups(_: Any, slots: Any, offset: Any) -> Any:
-    """Each slot's group g, as g × LANES: its topic is that plus its lane."""
+    """Each slot's group, as bits that can be compared and stored, but are not a number."""
 
     def build(builder: Any, at: Any) -> Any:
-        groups = builder.lshr(builder.zext(builder.load(at, align=2), INTS), every(INTS, _SHARE_BITS))
-        return builder.sitofp(builder.mul(groups, every(INTS, LANES)), FLOATS)
+        groups = builder.and_(builder.zext(builder.load(at, align=2), INTS), every(INTS, ~_MOST_STEPS))
+        return builder.bitcast(groups, FLOATS)
 
     return access(build, types.uint16, VECTOR)(slots, offset)
 
 
 @intrinsic
-def load_shares(_: Any, slots: Any, offset: Any) -> Any:
-    """Each slot's share of its cell."""
+def load_steps(_: Any, slots: Any, offset: Any) -> Any:
+    """Each slot's share of its cell, in steps."""
 
     def build(builder: Any, at: Any) -> Any:
         steps = builder.and_(builder.zext(builder.load(at, align=2), INTS), every(INTS, _MOST_STEPS))
-        return builder.fmul(builder.sitofp(steps, FLOATS), every(FLOATS, 1 / STEPS))
+        return builder.sitofp(steps, FLOATS)
 
     return access(build, types.uint16, VECTOR)(slots, offset)
 
 
 @intrinsic
 def store_slots(_: Any, slots: Any, offset: Any, groups: Any, steps: Any) -> Any:
-    """Pack groups (times LANES) and shares (in steps, rounded down)."""
+    """Pack groups and shares (in steps, rounded down)."""
 
     def build(builder: Any, at: Any, groups: Any, steps: Any) -> None:
-        high = builder.mul(builder.fptosi(groups, INTS), every(INTS, (1 << _SHARE_BITS) // LANES))
+        high = builder.bitcast(groups, INTS)
         builder.store(builder.trunc(builder.or_(high, builder.fptosi(steps, INTS)), SHORTS), at, align=2)
 
     return access(build, types.uint16, types.none)(slots, offset, groups, steps)

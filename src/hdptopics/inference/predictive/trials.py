@@ -9,9 +9,22 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
+from numba.extending import register_jitable
 
 from hdptopics.core.jit import kernel
-from hdptopics.inference.lanes import LANES, add_to, aligned, if_equal, larger, load, log, spread, store
+from hdptopics.inference.lanes import (
+    LANES,
+    add_to,
+    aligned,
+    at_least,
+    if_equal,
+    load,
+    log,
+    prefetch,
+    spread,
+    store,
+)
+from hdptopics.inference.predictive.cells import AHEAD
 from hdptopics.inference.state import Floats, Ints
 
 #: 1 where a document (row, repeating) trains a lane, and 0 where it is held out
@@ -19,6 +32,8 @@ TRAINS = np.tile(
     np.random.default_rng(0).permuted(np.tile(np.arange(4), (16, 1)), axis=1).reshape(-1, 1) != np.arange(4),
     4,
 ).astype(np.float32)
+PERIOD = len(TRAINS)
+TOGETHER = 4  #: entries of a document that are updated at once
 #: For each start: the tokens that pull each word's division toward the children's sizes while it is fitted,
 #: and the children's concentration within a document. Subtle divisions need more of both.
 STARTS = np.repeat(np.array([[0.2, 0.5, 0.5, 1.5], [1, 1, 3, 6]], np.float32), 4, axis=1)
@@ -66,7 +81,10 @@ def gather(
         if places[words[u]] < 0:
             places[words[u]], vocabulary[n_words] = n_words, words[u]
             n_words += 1
-        local[n], weights[n], in_b[n] = (
+        # Neighbouring columns often belong together, so each entry takes a random place in its document.
+        place = starts[n_docs - 1] + ((u * 2654435761 & 0xFFFFFFFF) * (n + 1 - starts[n_docs - 1]) >> 32)
+        local[n], weights[n], in_b[n] = local[place], weights[place], in_b[place]
+        local[place], weights[place], in_b[place] = (
             places[words[u]],
             counts[u] * (first + second) / 255,
             second / (first + second),
@@ -84,10 +102,17 @@ def _tally(results: Floats, train: Any, gain: Any) -> None:
     add_to(results, 2 * LANES, (1 - train) * gain * gain)
 
 
+@register_jitable
+def _left_out(counts: Floats, word: int, own: Any, share: Any) -> tuple[Any, Any]:
+    """Each child's evidence for a word, without an entry's own."""
+    second = at_least(load(counts, (word * 2 + 1) * LANES) - own * share, 0)
+    return at_least(load(counts, word * 2 * LANES) - own - second, 0), second
+
+
 @kernel
 def _divide(
     starts: Ints, words: Ints, weights: Floats, evidence: Floats, given: Floats, sides: Floats,
-    starting: Floats, anchors: Floats, trains: Floats, iterations: int,
+    starting: Floats, held: Floats, anchors: Floats, trains: Floats, iterations: int,
     shares: Floats, counts: Floats, results: Floats,
 ) -> None:  # fmt: skip
     """Divide one topic in two. Child i makes word w likelier than the parent by (s_wi / a_i + c) / (s_w + c).
@@ -96,68 +121,76 @@ def _divide(
     the parent exactly, so on noise the expected gain is at most zero, whatever η is. A document starts
     in the second child if it holds the lane's anchor word, and else by its `sides` plus each entry's `given`.
 
-    The second child's tokens, in the document and in all, follow their changes one step `late`, so that the
-    processor can work on two entries at once.
+    A row of `held` has a document's tokens, and the second child's. Those follow their changes `late`, after
+    every `TOGETHER` entries, so that the processor can work on so many at once.
     """
     zero, anchor = spread(0), load(anchors, 0)
-    pull, concentration, size, size1 = load(starting, 0), load(starting, LANES), zero, zero
+    concentration, size, size1 = load(starting, LANES), zero, zero
     for j in range(len(starts) - 1):
-        train, side = load(trains, j % len(trains) * LANES), load(sides, j % len(sides) * LANES)
-        for u in range(starts[j], starts[j + 1]):
+        train, side = load(trains, j % PERIOD * LANES), load(sides, j % len(sides) * LANES)
+        cells, n, n1 = range(np.uint64(starts[j]), np.uint64(starts[j + 1])), zero, zero
+        for u in cells:
             side = if_equal(anchor, words[u], 1, side)
-        for u in range(starts[j], starts[j + 1]):
+        for u in cells:
             share, at = side + given[u], words[u] * 2 * LANES
-            store(shares, u * LANES, share)
+            store(shares, np.int64(u) * LANES, share)
             add_to(counts, at, train * evidence[u])
             add_to(counts, at + LANES, train * evidence[u] * share)
-            size, size1 = size + train * weights[u], size1 + train * weights[u] * share
+            n, n1 = n + weights[u], n1 + share * weights[u]
+        store(held, 2 * j * LANES, n)
+        store(held, (2 * j + 1) * LANES, n1)
+        size, size1 = size + train * n, size1 + train * n1
 
-    late_size = zero
+    late_size, final = zero, np.uint64(len(words) - 1)
     for iteration in range(iterations + len(results)):
-        scoring = max(iteration - iterations, 0)
-        scoring_pull = np.float32(SCORING_PULLS[scoring])
+        scoring = iteration - iterations
+        pull = load(starting, 0) if scoring < 0 else spread(SCORING_PULLS[scoring])
         for j in range(len(starts) - 1):
-            train, n, n1 = load(trains, j % len(trains) * LANES), np.float32(0), zero
-            for u in range(starts[j], starts[j + 1]):
-                n, n1 = n + weights[u], n1 + load(shares, u * LANES) * weights[u]
-            rest1, n1_before, late = larger(size1 - train * n1, 0), n1, zero
-            a1 = (rest1 + 0.5) / (larger(size - train * n, 0) + 1)
-            a0 = larger(1 - a1, 1e-6)
-            inverse0, inverse1, before0, before1, gain = (
-                1 / a0,
-                1 / a1,
-                a0 * concentration,
-                a1 * concentration,
-                zero,
+            train, n, n1 = (
+                load(trains, j % PERIOD * LANES),
+                load(held, 2 * j * LANES),
+                load(held, (2 * j + 1) * LANES),
             )
-            # Neighbouring columns often belong together, so a stride takes the entries out of order.
-            n_entries, u = starts[j + 1] - starts[j], starts[j]
-            stride = 1_000_003 % n_entries or 1
-            for _ in range(n_entries):
-                u += stride - n_entries * (u + stride >= starts[j + 1])
-                old, own, at, x = (
-                    load(shares, u * LANES),
-                    train * evidence[u],
-                    words[u] * 2 * LANES,
-                    weights[u],
-                )
-                s, s1 = larger(load(counts, at) - own, 0), larger(load(counts, at + LANES) - own * old, 0)
-                like0, like1 = larger(s - s1, 0) * inverse0, s1 * inverse1
-                if iteration < iterations:
-                    others1 = larger(n1 - old * x, 0)
-                    p0 = (like0 + pull) * (larger(n - x - others1, 0) + before0)
-                    p1 = (like1 + pull) * (others1 + before1)
-                    share = p1 / (p0 + p1)
-                    store(shares, u * LANES, share)
-                    store(counts, at + LANES, s1 + own * share)
-                    n1, late = n1 + late, (share - old) * x
-                else:
-                    p0, p1 = (like0 + scoring_pull) * before0, (like1 + scoring_pull) * before1
-                    gain += log((p0 + p1) / ((before0 + before1) * (s + scoring_pull))) * x
-                    before0, before1 = before0 + p0 / (p0 + p1) * x, before1 + p1 / (p0 + p1) * x
-            size1, late_size = size1 + late_size, train * (n1 + late - n1_before)
-            if iteration >= iterations:
+            a1 = (at_least(size1 - train * n1, 0) + 0.5) / (at_least(size - train * n, 0) + 1)
+            a0 = at_least(1 - a1, 1e-6)
+            # Both children's terms are multiplied by a0 a1, which spares two divisions.
+            floor, before0, before1 = pull * a0 * a1, a0 * concentration, a1 * concentration
+            cells = range(np.uint64(starts[j]), np.uint64(starts[j + 1]))
+            if scoring >= 0:
+                gain = zero
+                for u in cells:
+                    s0, s1 = _left_out(
+                        counts, words[u], train * evidence[u], load(shares, np.int64(u) * LANES)
+                    )
+                    p0, p1 = (s0 * a1 + floor) * before0, (s1 * a0 + floor) * before1
+                    gain += (
+                        log((p0 + p1) / ((before0 + before1) * ((s0 + s1) * a0 * a1 + floor))) * weights[u]
+                    )
+                    taken = p1 / (p0 + p1) * weights[u]
+                    before0, before1 = before0 + at_least(weights[u] - taken, 0), before1 + taken
                 _tally(results[scoring], train, gain)
+                continue
+            both, second, late = n + concentration, n1 + before1, zero
+            for u in cells:
+                ahead = words[min(u + np.uint64(AHEAD), final)] * 2 * LANES
+                prefetch(counts, ahead, False)
+                prefetch(counts, ahead + LANES, True)
+                old, own, x = load(shares, np.int64(u) * LANES), train * evidence[u], weights[u]
+                s0, s1 = _left_out(counts, words[u], own, old)
+                others1 = at_least(second - old * x, before1)
+                p0, p1 = (
+                    (s0 * a1 + floor) * at_least(both - x - others1, before0),
+                    (s1 * a0 + floor) * others1,
+                )
+                share = p1 / (p0 + p1)
+                store(shares, np.int64(u) * LANES, share)
+                store(counts, (words[u] * 2 + 1) * LANES, s1 + own * share)
+                late += (share - old) * x
+                if np.int64(u) % TOGETHER == 0:
+                    second, late = second + late, zero
+            second += late - before1
+            store(held, (2 * j + 1) * LANES, second)
+            size1, late_size = size1 + late_size, train * (second - n1)
 
 
 @kernel
@@ -172,7 +205,7 @@ def _propose(
     zero, anchor, smoothing = spread(0), load(anchors, 0), base.sum()
     size = zero
     for j in range(len(starts) - 1):
-        train, share = load(trains, j % len(trains) * LANES), zero
+        train, share = load(trains, j % PERIOD * LANES), zero
         for u in range(starts[j], starts[j + 1]):
             share = if_equal(anchor, words[u], 0.5, share)
         for u in range(starts[j], starts[j + 1]):
@@ -183,22 +216,22 @@ def _propose(
     everything = evidence.sum() * 0.75
     for iteration in range(iterations + 1):
         for j in range(len(starts) - 1):
-            train, n, n1, own = load(trains, j % len(trains) * LANES), np.float32(0), zero, zero
+            train, n, n1, own = load(trains, j % PERIOD * LANES), np.float32(0), zero, zero
             for u in range(starts[j], starts[j + 1]):
                 share = load(shares, u * LANES)
                 n, n1, own = n + weights[u], n1 + share * weights[u], own + share * evidence[u]
-            rest = larger(size - train * own, 0)
-            a1 = (rest + 0.5) / (larger(rest, everything) + 1)
+            rest = at_least(size - train * own, 0)
+            a1 = (rest + 0.5) / (at_least(rest, everything) + 1)
             a0, inverse = 1 - a1 + 1e-6, 1 / (rest + smoothing)
             if iteration < iterations:
                 own, late = zero, zero
                 for u in range(starts[j], starts[j + 1]):
                     old, at, x = load(shares, u * LANES), words[u] * LANES, weights[u]
                     s, others1 = (
-                        larger(load(counts, at) - train * evidence[u] * old, 0),
-                        larger(n1 - old * x, 0),
+                        at_least(load(counts, at) - train * evidence[u] * old, 0),
+                        at_least(n1 - old * x, 0),
                     )
-                    p0 = likelihood[u] * (larger(n - x - others1, 0) + a0)
+                    p0 = likelihood[u] * (at_least(n - x - others1, 0) + a0)
                     p1 = (s + base[words[u]]) * inverse * (others1 + a1)
                     share = p1 / (p0 + p1)
                     store(shares, u * LANES, share)
@@ -213,7 +246,7 @@ def _propose(
                 if leg == 2:
                     before0, before1 = a0, a1
                 for u in range(starts[j] + (leg + 1) // 2 % 2, starts[j + 1], 2):
-                    s = larger(
+                    s = at_least(
                         load(counts, words[u] * LANES) - train * evidence[u] * load(shares, u * LANES), 0
                     )
                     p0, p1, x = before0 * likelihood[u], before1 * (s + base[words[u]]) * inverse, weights[u]
@@ -225,7 +258,13 @@ def _propose(
 def divide(entries: Entries, given: Floats, sides: Floats, anchors: Ints, iterations: int) -> Outcome:
     """Try two topics in the place of one. `anchors` has a word, or -1, for each of the four starts."""
     return _run(
-        _divide, entries, (given, sides, STARTS), anchors, iterations, rows=2, scorings=len(SCORING_PULLS)
+        _divide,
+        entries,
+        (given, sides, STARTS, aligned((len(entries.starts), 2, LANES))),
+        anchors,
+        iterations,
+        rows=2,
+        scorings=len(SCORING_PULLS),
     )
 
 
@@ -241,7 +280,7 @@ def _run(
     # Words come in bursts, so a document's repeats of one say less than as many documents would.
     evidence = np.minimum(entries.weights, np.sqrt(entries.weights))
     shares, counts = (
-        np.empty((len(evidence), LANES), np.float32),
+        aligned((len(evidence), LANES)),
         aligned((len(entries.vocabulary), rows, LANES)),
     )
     results, lanes = np.zeros((scorings, 3, 4, 4), np.float32), np.repeat(anchors, 4).astype(np.float32)

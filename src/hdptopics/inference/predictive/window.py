@@ -14,13 +14,13 @@ from hdptopics.inference import tables
 from hdptopics.inference.edits import Edit, Split
 from hdptopics.inference.lanes import LANES, aligned, padded
 from hdptopics.inference.predictive import buffers, cells, columns
-from hdptopics.inference.predictive.schedule import Rule
+from hdptopics.inference.predictive.schedule import Rule, word_margin
 from hdptopics.inference.predictive.slots import NO_SLOTS, UNIFORM
 from hdptopics.inference.state import Floats, Ints
 
 BLOCK_CELLS, MAX_BLOCKS = 60_000, 8  #: the counts are corrected after each block of a sweep
 CHUNK_CELLS = 2_000  #: a chunk is the unit of work that a block shares among threads
-LEAST_SHARE = 0.1  #: of a cell, to be one of a topic's entries
+LEAST_SHARE = 0.2  #: of a cell, to be one of a topic's entries
 
 
 class Usage(NamedTuple):
@@ -158,19 +158,20 @@ class Window:
         plan, n_topics, width = self._plan(n_docs), self.n_topics, self.table.shape[1]
         n_blocks, n_chunks = len(plan.starts), (len(plan.chunks) - 1) // len(plan.starts)
         fresh = np.empty((np.ptp(plan.starts, axis=1).max(), LANES), np.uint16)
-        sizes, vectors, sums = self.sizes.copy(), aligned((3, width)), aligned((n_chunks, 5, width))
+        sizes, vectors, sums = self.sizes.copy(), aligned((3, width)), aligned((n_chunks, 3, width))
         vectors[0, :n_topics], vectors[1, :n_topics], vectors[2, :n_topics] = sizes, prior, 1
         seen = np.zeros((2, n_topics))
         begun, ended = np.zeros((2, 16), np.int64)  # a cache line each
         call = (
             self.docs.indptr, self.docs.indices, self.docs.data, self.copies, self._weights, self.slots,
             *plan, rng.integers(1 << 30, size=n_blocks), self.table, sizes, vectors,
-            *map(np.float32, (rule.eta, smoothing, rule.margin)),
+            *map(np.float32, (rule.eta, smoothing, rule.margin, word_margin(sizes.mean()))),
             UNIFORM, with_tables, fresh, sums, seen, begun, ended,
         )  # fmt: skip
 
         def help_out(_: int) -> None:
-            while not cells.sweep(*call):
+            scratch = aligned((cells.SCRATCH_ROWS, width))
+            while not cells.sweep(*call, scratch):
                 time.sleep(1e-5)  # the thread that this one waits for may need its core
 
         self.threads.map(help_out, range(self.threads.count))
@@ -195,16 +196,22 @@ class Window:
     def rearrange(self, edit: Edit, splits: Sequence[Split], archive: Floats) -> None:
         """Follow moves: relabel the slots, and count them on top of an archive with the new columns."""
         self._own(self.n_docs)
-        child, part = edit.target.copy(), np.zeros(self.n_topics, np.int64)
-        parents = [split.parent for split in splits]
-        child[parents], part[parents] = edit.children, 1 + np.arange(len(splits))
-        parts = np.array([np.zeros(len(self.table)), *(split.part for split in splits)], np.float32)
-        affected = aligned((self.table.shape[1],))
-        affected[: self.n_topics] = child != np.arange(self.n_topics)
-        call = (self.docs.indices, self.slots, affected, edit.target, child, part, parts, UNIFORM)
+        if (moved := edit.target != np.arange(self.n_topics)).any():
+            parts = aligned((1, self.table.shape[1]))
+            parts[0, : self.n_topics] = moved
+            self._relabel(parts, edit.target)
+        if splits:
+            parents = edit.target[[split.parent for split in splits]]
+            parts = aligned((len(self.table), padded(int(parents.max()) + 1)))
+            children = np.zeros(parts.shape[1], np.int64)
+            parts[:, parents], children[parents] = np.transpose([s.part for s in splits]), edit.children
+            self._relabel(parts, children)
+        self.set_counts(archive)
+        self.count_in()
+
+    def _relabel(self, parts: Floats, target: Ints) -> None:
+        call = (self.docs.indices, self.slots, parts, target, UNIFORM)
         self.threads.map(
             lambda docs: columns.relabel(*call, *self._cell_range(*docs), np.empty(LANES, np.uint16)),
             self._doc_ranges,
         )
-        self.set_counts(archive)
-        self.count_in()
