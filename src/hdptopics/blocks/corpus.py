@@ -16,6 +16,7 @@ from hdptopics.inference.distinct import Distinct, distinct, row_hashes
 from hdptopics.inference.state import Floats
 
 type Task[Shared, Result] = Callable[[csr_array, Shared, Threads], Result]
+SPARE = 1.25  #: a sample is drawn from about so many times its cells
 SHUFFLE_CELLS = 12_000_000  #: minibatches are dealt from slices of the corpus of about this size
 
 
@@ -78,8 +79,9 @@ def _add_censuses(a: Census, b: Census) -> Census:
     return both._replace(fingerprint=both.fingerprint % 2**64)
 
 
-def _sample(block: csr_array, shared: tuple[int, float], _: Threads) -> Distinct:
-    return distinct(block, *shared)
+def _sample(block: csr_array, shared: tuple[int, float, float], _: Threads) -> Distinct:
+    seed, share, max_cells = shared
+    return distinct(block[row_hashes(block, seed) <= share * 2**64], seed, max_cells)
 
 
 def _slice(block: csr_array, shared: tuple[int, int, int], _: Threads) -> Distinct:
@@ -114,9 +116,13 @@ class ShardedCorpus:
             raise InputError(f"There are no documents to learn from: {found}.")
 
     def sample(self, max_cells: float) -> Distinct:
-        return self._shards.reduce(
-            _sample, (self._seed, max_cells), partial(Distinct.joined, max_cells=max_cells)
-        )
+        """Blocks give only the lowest share of all hashes, which grows if copies leave too few cells."""
+        share, join = SPARE * max_cells / self.census.n_cells, partial(Distinct.joined, max_cells=max_cells)
+        while True:
+            found = self._shards.reduce(_sample, (self._seed, share, max_cells), join)
+            if share >= 1 or found.docs.nnz >= max_cells:
+                return found
+            share *= 2 * max_cells / (found.docs.nnz + 1)
 
     def minibatches(self, size: int, seed: int) -> Iterator[csr_array]:
         n_slices = 1 if size >= self.n_docs else math.ceil(self.census.n_cells / SHUFFLE_CELLS)

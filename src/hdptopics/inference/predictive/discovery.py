@@ -21,7 +21,8 @@ from hdptopics.inference.state import Floats, Ints
 LEAST_EVIDENCE = 5.0  #: nats, whatever the resolution
 SMOOTHING = 6.0  #: of a cluster, in mean documents
 ALONE = 30.0  #: on equal evidence, a document starts a cluster as readily as it joins one of so many
-PASSES, STAGES = 4, 5  #: of the search, which goes on to another stage only while enough clusters would pass
+MAX_PASSES, PATIENCE = 20, 4  #: of the search; and of one in which no cluster would pass
+GROWTH = 1.2  #: while too few would pass, the search goes on only if each pass multiplies them by this
 PAIRS_PER_TOKEN, PAIRS = 10, (1e6, 1e8)  #: the work of a pass, in pairs of tokens of one word, and its bounds
 
 
@@ -47,12 +48,12 @@ def discover(learner: Learner, need: float, picked_from: int = 0, least: int = 1
     tokens, searched = _worst_explained(learner)
     if not len(tokens.words):
         return 0
-    clusters = mixture.no_clusters(tokens)
-    for stage in range(1, STAGES + 1):
-        for _ in range(PASSES):
-            mixture.regroup(tokens, clusters, ALONE, learner.rng.random(len(searched)))
-        found = passing(tokens, clusters.of, max(picked_from, window.n_docs), need)
-        if len(found) < least * stage / STAGES:
+    clusters, found = mixture.no_clusters(tokens), []
+    for passes in range(1, MAX_PASSES + 1):
+        mixture.regroup(tokens, clusters, ALONE, learner.rng.random(len(searched)))
+        before, found = len(found), passing(tokens, clusters.of, max(picked_from, window.n_docs), need)
+        stalled = len(found) <= GROWTH * before if found else passes >= PATIENCE
+        if len(found) < least and (stalled or passes == MAX_PASSES):
             return 0
     found = found[:capacity]
     learner.add_clusters([searched[members] for members, _ in found], [gain for _, gain in found])

@@ -21,7 +21,7 @@ from hdptopics.inference.predictive.schedule import Round, Rule
 from hdptopics.inference.predictive.state import State, adopt
 from hdptopics.inference.state import Floats, Options, Posterior
 
-SAMPLE_CELLS = 4_000_000  #: the most that are searched
+SAMPLE_CELLS = 1_500_000  #: the most that are searched
 KEPT_CELLS = 1_000_000  #: the most that are kept afterwards, for a stream to go on from
 LEAST_TOKENS = 200  #: for a topic of a random start to be kept
 
@@ -45,7 +45,7 @@ def begin(docs: csr_array, copies: Floats, n_docs: float, options: Options, thre
     topics = learner.rng.integers(n_topics, size=learner.window.docs.nnz, dtype=np.uint16)
     learner.window.assign(slots.whole(topics), learner.window.n_docs)
     state = replace(learner.state(), probe=rows(docs, 0, n_probe), probe_copies=copies[:n_probe])
-    return replace(state, stage="sorting" if n_topics > 1 else "seeding")
+    return replace(state, stage="sorting" if n_topics > 1 else "seeding", sampled=False)
 
 
 def advance(state: State, corpus: Corpus, options: Options, threads: Threads) -> State:
@@ -77,7 +77,12 @@ def _seed(state: State, options: Options, threads: Threads) -> State:
     return replace(learner.state(), score=score, stage="growing")
 
 
+def _sampling(state: State) -> schedule.Sampling:
+    return schedule.sampling(state.posterior.n_docs / state.copies.sum() if state.sampled else 1)
+
+
 def _test(state: State, options: Options, threads: Threads) -> State:
+    options = options._replace(resolution=options.resolution * _sampling(state).resolution)
     learner = Learner(state, options, threads)
     if state.stage == "checking" and not state.checks:
         thin_out(learner, ALIKE)  # early splits can leave a topic of the words that all the others share
@@ -110,12 +115,13 @@ def _average(state: State, options: Options, threads: Threads) -> State:
     window.assign(local.analyse(state.posterior, state.probe, threads).slots, state.probe.shape[0])
     while thin_out(learner, SAME_WORDS):  # the last splits have had no test since
         pass
-    learner.sweep(schedule.last_rest(window.docs.nnz), schedule.AVERAGING)
+    _, rest, rule = _sampling(state)
+    learner.sweep(rest, rule)
     total, times = (
         np.zeros_like(window.table),
         schedule.sweeps("averaging", window.n_docs, window.docs.nnz),
     )
-    learner.sweep(times, schedule.AVERAGING, total=total)
+    learner.sweep(times, rule, total=total)
     learner.failures[:], learner.changed[:] = schedule.TRIES, 0  # a stream tests a topic once it has changed
     window.table = total
     return _trimmed(replace(learner.state(), stage="done"))

@@ -26,7 +26,8 @@ from hdptopics.inference.state import Floats, Ints, Posterior
 
 MAX_UPDATES = 20
 SETTLED = 0.01  #: the share of a document's tokens that may still move in an update
-ROUGHLY = 0.04  #: enough, where sweeps follow
+ROUGHLY = 0.04  #: enough, where sweeps or other passes follow
+NOW, KNOWN, EARLIER = range(3)  #: rows of scratch: N_j, N_j + αβ before some cells, N_j before an update
 CALL_CELLS = 20_000  #: short calls share well among threads, and let Ctrl-C through
 
 
@@ -40,61 +41,69 @@ class Analysis(NamedTuple):
 def _analyse(
     indptr: Ints, words: Ints, counts: Floats, table: Floats, scale: Floats, prior: Floats, eta: float,
     margin: float, settled: float, uniform: Floats, usage: Floats, slots: Ints, likelihood: Floats,
-    first: int, last: int, topics: Floats, shares: Floats, scratch: Floats,
+    first: int, last: int, topics: Floats, terms: Floats, inverses: Floats, scratch: Floats,
 ) -> None:  # fmt: skip
-    """r_k ∝ φ_kw (N⁻_jk + αβ_k), until it settles. Skips `slots` and `likelihood` if they are empty."""
+    """r_k ∝ φ_kw (N⁻_jk + αβ_k), until it settles. Skips `slots` and `likelihood` if `slots` is empty.
+
+    A cell's r is its `terms` times its entry of `inverses`.
+    """
     n_topics, width, zero, alpha = len(scale), len(prior), spread(0), prior.sum()
+    now, known, earlier = NOW * width, KNOWN * width, EARLIER * width
     for d in range(first, last):
-        start, n_cells, length, key = indptr[d], indptr[d + 1] - indptr[d], np.float32(0), 0
+        cells, length, key = slice(indptr[d], indptr[d + 1]), np.float32(0), 0
+        own_words, tokens = words[cells], counts[cells]
+        n_cells = len(tokens)
         for k in range(0, width, LANES):
-            store(scratch, k, zero)
+            store(scratch, now + k, zero)
+            store(scratch, earlier + k, zero)
         for i in range(n_cells):
-            row, topic = table[words[start + i]], topics[i]
+            row, topic = table[own_words[i]], topics[i]
             for k in range(n_topics):
                 topic[k] = (row[k] + eta) * scale[k]
-            for k in range(0, width, LANES):
-                store(shares, i * width + k, zero)
-            length += counts[start + i]
-            key = key * 31 + words[start + i] & 0xFFFFFF
+            inverses[i] = 0
+            length += tokens[i]
+            key = key * 31 + own_words[i] & 0xFFFFFF
 
         # The first update sees only the prior, so that the order of the words decides nothing.
         stride = max(n_cells, 1)
         for _ in range(MAX_UPDATES):
-            moved = zero
-            for group in range(0, n_cells, stride):
+            for start in range(0, n_cells, stride):
+                group = range(np.uint64(start), np.uint64(min(start + stride, n_cells)))
                 for k in range(0, width, LANES):
-                    store(scratch, width + k, load(scratch, k))
-                for i in range(group, min(group + stride, n_cells)):
-                    at, seen, x = i * width, zero, counts[start + i]
+                    store(scratch, known + k, load(scratch, now + k) + load(prior, k))
+                for i in group:
+                    at, seen, weight = np.int64(i) * width, zero, inverses[i] * tokens[i]
+                    left_out = inverses[i] * (min(tokens[i], np.float32(1)) + margin)
                     for k in range(0, width, LANES):
-                        others = load(scratch, width + k) - load(shares, at + k) * (
-                            min(x, np.float32(1)) + margin
-                        )
-                        term = load(topics, at + k) * (at_least(others, 0) + load(prior, k))
-                        store(scratch, 2 * width + k, term)
+                        old = load(terms, at + k)
+                        others = at_least(load(scratch, known + k) - old * left_out, load(prior, k))
+                        term = load(topics, at + k) * others
+                        store(scratch, now + k, load(scratch, now + k) - old * weight)
+                        store(terms, at + k, term)
                         seen += term
-                    inverse = np.float32(1) / total(seen)
+                    inverses[i] = np.float32(1) / total(seen)
+                for i in group:
+                    at, weight = np.int64(i) * width, inverses[i] * tokens[i]
                     for k in range(0, width, LANES):
-                        share = load(scratch, 2 * width + k) * inverse
-                        change = (share - load(shares, at + k)) * x
-                        store(shares, at + k, share)
-                        add_to(scratch, k, change)
-                        moved += at_least(change, 0)
-                    if len(likelihood):
-                        likelihood[start + i] = total(seen) / (length - min(x, np.float32(1)) + alpha)
+                        add_to(scratch, now + k, load(terms, at + k) * weight)
+            moved = zero
+            for k in range(0, width, LANES):
+                moved += at_least(load(scratch, now + k) - load(scratch, earlier + k), 0)
+                store(scratch, earlier + k, load(scratch, now + k))
             if total(moved) <= settled * length:
                 break
             stride = min(max(n_cells // 8, 1), 16)
 
         for k in range(n_topics):
-            usage[d, k] = max(scratch[0, k], 0)
+            usage[d, k] = max(scratch[NOW, k], 0)
         for i in range(n_cells if len(slots) else 0):
-            draw, seen, picked = first_draw(key + i), zero, zero
+            draw, seen, picked, u = first_draw(key + i), zero, zero, indptr[d] + i
             for k in range(0, width, LANES):
-                share = load(shares, i * width + k)
-                seen += share
-                picked = if_less(seen * load(uniform, draw + k), share, group_of(k), picked)
-            store_slots(slots, (start + i) * LANES, picked, seen * STEPS + load(uniform, draw + width))
+                term = load(terms, i * width + k)
+                seen += term
+                picked = if_less(seen * load(uniform, draw + k), term, group_of(k), picked)
+            store_slots(slots, u * LANES, picked, seen * (inverses[i] * STEPS) + load(uniform, draw + width))
+            likelihood[u] = 1 / (inverses[i] * (length - min(tokens[i], np.float32(1)) + alpha))
 
 
 def analyse(
@@ -112,7 +121,7 @@ def analyse(
 
     def run(docs: tuple[int, int]) -> None:
         longest = np.diff(counts.indptr[docs[0] : docs[1] + 1]).max(initial=0)
-        buffers = (*aligned((2, longest + 1, width)), aligned((3, width)))
+        buffers = (*aligned((2, longest + 1, width)), aligned((longest,)), aligned((3, width)))
         _analyse(counts.indptr, counts.indices, counts.data, *model, *result, *docs, *buffers)
 
     n_calls = max(counts.nnz // CALL_CELLS // 2 * 2, min(1 + counts.nnz // 1000, threads.count))

@@ -27,7 +27,7 @@ class Rule(NamedTuple):
 SORTING = Rule(eta=1.1)  #: only broad themes can form
 AVERAGING = Rule(eta=0.25)  #: topics depend less on single documents
 QUICK = Rule(margin=3.0)  #: documents that get few sweeps would otherwise blur the topics
-COUNTING = Rule(eta=0.03, margin=2.0)
+COUNTING = Rule(eta=0.03, margin=3.0)
 
 SWEEPS = {"sorting": 6, "seeding": 6, "growing": 4, "checking": 10, "averaging": 18}
 FEW_CELLS = 200_000  #: below this, sweeps cost little and there are more: twice as many at a quarter of it
@@ -36,13 +36,13 @@ DOUBLING = (
 )
 LEARN_EVERY = 3  #: sweeps, for α, β and γ: on short texts, their tables cost a good part of a sweep
 LONG_DOCUMENT, MANY_DOCUMENTS = 200, 10_000  #: cells and documents, beyond which those numbers change
-LAST_REST = ((1e6, 4e6), (1, 120))  #: cells, and sweeps before the mean: large samples drift for longer
+VAST = 8  #: a corpus of so many times its sample, or more
 LARGE_TOPIC = 2_000  #: tokens
 MAX_FIT_ROUNDS, MAX_CHECKS = 60, 12
 MANY_TOPICS = 30
 IGNORED = 1 / 12  #: among many topics, moves in this share of them are no reason to go on
 TRIES = 2  #: tests that a topic has after each change
-MAX_PASSES, PASS_TOKENS = 10, 1.2e8  #: counting takes two passes, or as many as read about this many tokens
+MAX_PASSES, PASS_TOKENS = 6, 9e7  #: counting takes two passes, or as many as read about this many tokens
 #: Standard errors by which a move must pass: the first of a fit, which says that the corpus is not noise,
 #: and any of a stream, where tests repeat for ever.
 FIRST_ERRORS, STREAM_ERRORS = 1.0, 3.0
@@ -69,8 +69,18 @@ def word_margin(topic_size: float) -> float:
     return min(max(topic_size / LARGE_TOPIC, 0.5), 1)
 
 
-def last_rest(n_cells: int) -> int:
-    return round(np.interp(n_cells, *LAST_REST))
+class Sampling(NamedTuple):
+    """How the search makes up for reading only a part of the corpus."""
+
+    resolution: float  #: a sample understates what a split gains in the whole
+    rest: int  #: sweeps before the mean. Topics drift for long, and a sweep costs far less than a pass
+    rule: Rule  #: of those sweeps and the mean's
+
+
+def sampling(times: float) -> Sampling:
+    """For a corpus of so many times the documents searched."""
+    vast = min(max(times - 1, 0) / (VAST - 1), 1)
+    return Sampling(1 + vast / 4, 1 + round(100 * vast), AVERAGING._replace(margin=1 + vast))
 
 
 def tries(stage: Stage, n_topics: int) -> int:
