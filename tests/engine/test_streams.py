@@ -96,7 +96,7 @@ def test_a_document_counts_half_after_each_half_life(method):
 def test_merged_topics_stay_merged(model):
     total = word_counts(model)[1:].sum(0)
     assert model.merge(2, 1) == model.resolve(2) == 1  # the larger keeps its id
-    np.testing.assert_allclose(word_counts(model)[1], total, rtol=0.01, atol=0.5)
+    np.testing.assert_allclose(word_counts(model)[1], total, rtol=1e-4, atol=1e-4)
     for day in range(4):
         model.partial_fit(more(SMALL_TOPICS, 150, day))
     assert list(model.topic_ids_) == [0, 1]

@@ -70,7 +70,7 @@ def test_what_drifts_away_leaves_the_name_behind(model):
         )
     # The stages on the way share most of a parcel's words, so they may take a few of its texts.
     assert (model.predict(about(["parcel"], 40, 99)) == parcel).mean() > 0.7
-    assert topic_of(model, "music") != parcel
+    assert parcel not in model.predict(about(["music"], 40, 99))
 
 
 def test_two_named_halves_of_one_subject_are_not_merged(model):

@@ -68,7 +68,7 @@ def reassign(
     for k in range(0, 3 * width, LANES):
         store(sums, k, zero)
     for d in range(first, last):
-        begin, end = np.int64(indptr[d]), np.int64(indptr[d + 1])
+        begin, end = int(indptr[d]), int(indptr[d + 1])
         for k in range(0, width, LANES):
             store(scratch, usage + k, zero)
         for u in range(begin, end):

@@ -25,7 +25,11 @@ def merge(state: State, a: int, b: int, options: Options, threads: Threads) -> t
     apart = posterior.kept_apart[~np.isin(posterior.kept_apart, posterior.tags[[a, b]]).all(1)]
     whole = np.union1d(posterior.kept_whole, posterior.tags[[kept]])
     state = replace(state, posterior=replace(posterior, kept_whole=whole, kept_apart=apart))
-    return _made(state, [Merge(kept, gone, 0.0)], [], options, threads)
+    merges = [Merge(kept, gone, 0.0)]
+    after, moves = _made(state, merges, [], options, threads)
+    # A fit's counts are a mean of many sweeps, which a recount of the window would lose.
+    counts = edited(posterior, merges, []).posterior.counts
+    return replace(after, posterior=replace(after.posterior, counts=counts)), moves
 
 
 def split(

@@ -48,7 +48,7 @@ def discover(learner: Learner, need: float, picked_from: int = 0, least: int = 1
     tokens, searched = _worst_explained(learner)
     if not len(tokens.words):
         return 0
-    clusters, found = mixture.no_clusters(tokens), []
+    clusters, found = mixture.no_clusters(tokens), list[Found]()
     for passes in range(1, MAX_PASSES + 1):
         mixture.regroup(tokens, clusters, ALONE, learner.rng.random(len(searched)))
         before, found = len(found), passing(tokens, clusters.of, max(picked_from, window.n_docs), need)

@@ -78,7 +78,7 @@ def _seed(state: State, options: Options, threads: Threads) -> State:
 
 
 def _sampling(state: State) -> schedule.Sampling:
-    return schedule.sampling(state.posterior.n_docs / state.copies.sum() if state.sampled else 1)
+    return schedule.sampling(state.posterior.n_docs / float(state.copies.sum()) if state.sampled else 1)
 
 
 def _test(state: State, options: Options, threads: Threads) -> State:

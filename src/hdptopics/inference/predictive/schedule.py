@@ -27,7 +27,7 @@ class Rule(NamedTuple):
 SORTING = Rule(eta=1.1)  #: only broad themes can form
 AVERAGING = Rule(eta=0.25)  #: topics depend less on single documents
 QUICK = Rule(margin=3.0)  #: documents that get few sweeps would otherwise blur the topics
-COUNTING = Rule(eta=0.03, margin=3.0)
+COUNTING = Rule(eta=0.03, margin=2.0)
 
 SWEEPS = {"sorting": 6, "seeding": 6, "growing": 4, "checking": 10, "averaging": 18}
 FEW_CELLS = 200_000  #: below this, sweeps cost little and there are more: twice as many at a quarter of it

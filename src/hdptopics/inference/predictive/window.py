@@ -165,7 +165,7 @@ class Window:
         call = (
             self.docs.indptr, self.docs.indices, self.docs.data, self.copies, self._weights, self.slots,
             *plan, rng.integers(1 << 30, size=n_blocks), self.table, sizes, vectors,
-            *map(np.float32, (rule.eta, smoothing, rule.margin, word_margin(sizes.mean()))),
+            *map(np.float32, (rule.eta, smoothing, rule.margin, word_margin(float(sizes.mean())))),
             UNIFORM, with_tables, fresh, sums, seen, begun, ended,
         )  # fmt: skip
 
