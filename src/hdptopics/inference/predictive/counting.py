@@ -64,7 +64,7 @@ def count(state: State, corpus: Corpus, options: Options, threads: Threads) -> S
 
 
 def _analyse(posterior: Posterior, docs: csr_array, threads: Threads) -> local.Analysis:
-    return local.analyse(posterior, docs, threads, margin=schedule.COUNTING.margin, settled=local.ROUGHLY)
+    return local.analyse(posterior, docs, threads, margin=schedule.COUNTING.margin)
 
 
 def _sums(docs: csr_array, copies: Floats, slots: Ints, posterior: Posterior, threads: Threads) -> Floats:

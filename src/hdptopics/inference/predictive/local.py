@@ -26,7 +26,7 @@ from hdptopics.inference.state import Floats, Ints, Posterior
 
 MAX_UPDATES = 20
 SETTLED = 0.01  #: the share of a document's tokens that may still move in an update
-ROUGHLY = 0.04  #: enough, where sweeps or other passes follow
+ROUGHLY = 0.04  #: enough, where sweeps follow
 NOW, KNOWN, EARLIER = range(3)  #: rows of scratch: N_j, N_j + αβ before some cells, N_j before an update
 CALL_CELLS = 20_000  #: short calls share well among threads, and let Ctrl-C through
 

@@ -42,7 +42,7 @@ MAX_FIT_ROUNDS, MAX_CHECKS = 60, 12
 MANY_TOPICS = 30
 IGNORED = 1 / 12  #: among many topics, moves in this share of them are no reason to go on
 TRIES = 2  #: tests that a topic has after each change
-MAX_PASSES, PASS_TOKENS = 6, 9e7  #: counting takes two passes, or as many as read about this many tokens
+MAX_PASSES, PASS_TOKENS = 10, 1.2e8  #: counting takes two passes, or as many as read about this many tokens
 #: Standard errors by which a move must pass: the first of a fit, which says that the corpus is not noise,
 #: and any of a stream, where tests repeat for ever.
 FIRST_ERRORS, STREAM_ERRORS = 1.0, 3.0
@@ -80,7 +80,7 @@ class Sampling(NamedTuple):
 def sampling(times: float) -> Sampling:
     """For a corpus of so many times the documents searched."""
     vast = min(max(times - 1, 0) / (VAST - 1), 1)
-    return Sampling(1 + vast / 4, 1 + round(100 * vast), AVERAGING._replace(margin=1 + vast))
+    return Sampling(1 + vast / 4, 1 + round(120 * vast), AVERAGING._replace(margin=1 + vast))
 
 
 def tries(stage: Stage, n_topics: int) -> int:
