@@ -4,6 +4,7 @@ LLVM maps them to whatever the processor has. Arrays are C-contiguous and addres
 unchecked offsets, unless NUMBA_BOUNDSCHECK is set.
 """
 
+import math
 import operator
 from collections.abc import Callable
 from typing import Any
@@ -30,11 +31,11 @@ def padded(n_topics: int) -> int:
     return -(-n_topics // LANES) * LANES
 
 
-def aligned(shape: tuple[int, ...]) -> Floats:
-    """Float32 zeros that start on a cache line, so that no vector straddles two."""
-    size = int(np.prod(shape))
-    buffer = np.zeros(size + LANES, np.float32)
-    skip = -buffer.__array_interface__["data"][0] % 64 // 4
+def aligned(shape: tuple[int, ...], make: Callable[..., Floats] = np.zeros) -> Floats:
+    """A float32 array that starts on a cache line, so that no vector straddles two."""
+    size = math.prod(shape)
+    buffer = make(size + LANES, np.float32)
+    skip = -buffer.ctypes.data % 64 // 4
     return buffer[skip : skip + size].reshape(shape)
 
 

@@ -5,6 +5,7 @@ document is predicted left to right, each entry from those before it. (Scored wi
 entries, it would find topics in pure noise.)
 """
 
+import math
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -260,7 +261,7 @@ def divide(entries: Entries, given: Floats, sides: Floats, anchors: Ints, iterat
     return _run(
         _divide,
         entries,
-        (given, sides, STARTS, aligned((len(entries.starts), 2, LANES))),
+        (given, sides, STARTS, aligned((len(entries.starts), 2, LANES), np.empty)),
         anchors,
         iterations,
         rows=2,
@@ -280,16 +281,16 @@ def _run(
     # Words come in bursts, so a document's repeats of one say less than as many documents would.
     evidence = np.minimum(entries.weights, np.sqrt(entries.weights))
     shares, counts = (
-        aligned((len(evidence), LANES)),
+        aligned((len(evidence), LANES), np.empty),
         aligned((len(entries.vocabulary), rows, LANES)),
     )
     results, lanes = np.zeros((scorings, 3, 4, 4), np.float32), np.repeat(anchors, 4).astype(np.float32)
     trial(*entries[:3], evidence, *inputs, lanes, TRAINS, iterations, shares, counts, results)
-    return max((_outcome(scores, shares) for scores in results), key=lambda outcome: outcome.gain)
-
-
-def _outcome(scores: Floats, shares: Floats) -> Outcome:
-    trained, tested, squares = scores  # starts x quarters
-    chosen = (trained.argmax(0), np.arange(4))  # by the training documents, to keep the held-out ones honest
+    trained, tested, squares = max(results, key=lambda scores: _chosen(scores[1], scores[0]))
     best = shares[:, (trained + tested).argmax()].copy()
-    return Outcome(float(tested[chosen].sum()), float(np.sqrt(squares[chosen].sum())), best)
+    return Outcome(_chosen(tested, trained), math.sqrt(_chosen(squares, trained)), best)
+
+
+def _chosen(values: Floats, trained: Floats) -> float:
+    """A sum over quarters, each at the start that its training documents chose, to keep the others honest."""
+    return float(values[trained.argmax(0), range(4)].sum())
