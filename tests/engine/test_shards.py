@@ -80,3 +80,14 @@ def test_a_source_that_changes_between_readings_is_refused():
 
     with pytest.raises(InputError, match="read again"):
         HDP().fit(Shrinking(SMALL, 50))
+
+
+@pytest.mark.parametrize("copies", [1, 30])
+@pytest.mark.parametrize("max_cells", [1, 500, 5000, 10**7])
+def test_the_sample_is_the_lowest_hashes_of_all_blocks(copies, max_cells, monkeypatch):
+    """Blocks give only a share of their rows, which many copies make too small at first."""
+    monkeypatch.setattr(counts, "BLOCK_CELLS", 3000)
+    X = counts.canonical(sp.vstack([SMALL] * copies, format="csr"))
+    found, expected = open_corpus(X, seed=3).sample(max_cells), distinct(X, 3, max_cells)
+    np.testing.assert_array_equal(found.docs.toarray(), expected.docs.toarray())
+    np.testing.assert_array_equal(found.copies, expected.copies)

@@ -4,8 +4,8 @@ A fit goes through these stages, in rounds:
 
     sorting    only after a random start: sweep, and merge topics that use the same words, until none do
     seeding    one round: add the topics that `discovery` finds, before splits can blur them
-    growing    sweep, and test the topics that have changed, until moves die down
-    checking   sweep until slow drifts end, and test every topic again. Moves lead back to growing
+    growing    sweep, and try to split the topics that have changed, until splits die down
+    checking   sweep until slow drifts end, and try to split or merge every topic. Moves lead back to growing
     averaging  one round: the mean of many sweeps
     counting   only if the search read a sample: passes over the whole corpus
 """
@@ -31,13 +31,11 @@ COUNTING = Rule(eta=0.03, margin=2.0)
 
 SWEEPS = {"sorting": 6, "seeding": 6, "growing": 4, "checking": 10, "averaging": 18}
 FEW_CELLS = 200_000  #: below this, sweeps cost little and there are more: twice as many at a quarter of it
-DOUBLING = (
-    0.7  #: if this share of the topics is untested, they are about to be split, and get half the sweeps
-)
+DOUBLING = 0.7  #: if this share of the topics is untested, most are about to be split, and half the sweeps do
 LEARN_EVERY = 3  #: sweeps, for α, β and γ: on short texts, their tables cost a good part of a sweep
 LONG_DOCUMENT, MANY_DOCUMENTS = 200, 10_000  #: cells and documents, beyond which those numbers change
-VAST = 8  #: a corpus of so many times its sample, or more
-LARGE_TOPIC = 2_000  #: tokens
+VAST = 8  #: times its sample: a still larger corpus is searched no differently
+LARGE_TOPIC = 2_000  #: tokens in the mean topic, from which words have their full margin
 MAX_FIT_ROUNDS, MAX_CHECKS = 60, 12
 MANY_TOPICS = 30
 IGNORED = 1 / 12  #: among many topics, moves in this share of them are no reason to go on

@@ -105,7 +105,7 @@ def _tally(results: Floats, train: Any, gain: Any) -> None:
 
 @register_jitable
 def _left_out(counts: Floats, word: int, own: Any, share: Any) -> tuple[Any, Any]:
-    """Each child's evidence for a word, without an entry's own."""
+    """Each child's evidence for a word, without an entry's `own`, of which the second has this share."""
     second = at_least(load(counts, (word * 2 + 1) * LANES) - own * share, 0)
     return at_least(load(counts, word * 2 * LANES) - own - second, 0), second
 
@@ -147,11 +147,8 @@ def _divide(
         scoring = iteration - iterations
         pull = load(starting, 0) if scoring < 0 else spread(SCORING_PULLS[scoring])
         for j in range(len(starts) - 1):
-            train, n, n1 = (
-                load(trains, j % PERIOD * LANES),
-                load(held, 2 * j * LANES),
-                load(held, (2 * j + 1) * LANES),
-            )
+            train = load(trains, j % PERIOD * LANES)
+            n, n1 = load(held, 2 * j * LANES), load(held, (2 * j + 1) * LANES)
             a1 = (at_least(size1 - train * n1, 0) + 0.5) / (at_least(size - train * n, 0) + 1)
             a0 = at_least(1 - a1, 1e-6)
             # Both children's terms are multiplied by a0 a1, which spares two divisions.
@@ -160,13 +157,11 @@ def _divide(
             if scoring >= 0:
                 gain = zero
                 for u in cells:
-                    s0, s1 = _left_out(
-                        counts, words[u], train * evidence[u], load(shares, np.int64(u) * LANES)
-                    )
+                    share = load(shares, np.int64(u) * LANES)
+                    s0, s1 = _left_out(counts, words[u], train * evidence[u], share)
                     p0, p1 = (s0 * a1 + floor) * before0, (s1 * a0 + floor) * before1
-                    gain += (
-                        log((p0 + p1) / ((before0 + before1) * ((s0 + s1) * a0 * a1 + floor))) * weights[u]
-                    )
+                    parent = (before0 + before1) * ((s0 + s1) * a0 * a1 + floor)
+                    gain += log((p0 + p1) / parent) * weights[u]
                     taken = p1 / (p0 + p1) * weights[u]
                     before0, before1 = before0 + at_least(weights[u] - taken, 0), before1 + taken
                 _tally(results[scoring], train, gain)
@@ -179,10 +174,8 @@ def _divide(
                 old, own, x = load(shares, np.int64(u) * LANES), train * evidence[u], weights[u]
                 s0, s1 = _left_out(counts, words[u], own, old)
                 others1 = at_least(second - old * x, before1)
-                p0, p1 = (
-                    (s0 * a1 + floor) * at_least(both - x - others1, before0),
-                    (s1 * a0 + floor) * others1,
-                )
+                p0 = (s0 * a1 + floor) * at_least(both - x - others1, before0)
+                p1 = (s1 * a0 + floor) * others1
                 share = p1 / (p0 + p1)
                 store(shares, np.int64(u) * LANES, share)
                 store(counts, (words[u] * 2 + 1) * LANES, s1 + own * share)
