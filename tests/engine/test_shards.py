@@ -10,6 +10,7 @@ from hdptopics import HDP
 from hdptopics.blocks import corpus, counts
 from hdptopics.blocks.corpus import open_corpus
 from hdptopics.errors import InputError
+from hdptopics.inference.distinct import distinct
 from hdptopics.inference.predictive import fit
 
 
